@@ -39,18 +39,7 @@ build/tests/%: build/tests/%.o
 build/objects/tests/programs/instructions.o: TUNING = -frounding-math
 build/tests/debugger.tap: $(patsubst demos/%/script,build/demos/%,$(wildcard demos/*/script)) build/lab04-debug build/lab03-debug
 
-.PHONY: check-gpu
-STARTED_AT := $(shell date +%s)
-GPU_LABS = $(if $(LABS),$(filter $(LABS:%=lab%),$(LAB_NAMES)),$(LAB_NAMES))
-check-gpu: build/doctor/launch ## run everything that needs a real GPU, and write results/CARD.csv [LABS="04 05"]
-	@card=$$($<) || { echo "make check-gpu needs a GPU, but $$card." >&2; exit 2; }
-	-@$(MAKE) -s -k $(GPU_LABS) $(GPU_LABS:%=build/%-solution) $(DEMOS:%=build/demos/%) $(if $(LABS),,build/tests/gpu/peers)
-	@STARTED_AT=$(STARTED_AT) tests/gpu/check $(GPU_LABS)
-
-build/tests/gpu/peers.o: tests/gpu/peers.cu $(wildcard solutions/*/lab*.cu) build/config.mk
-	$(call say,nvcc,$<)
-	$(Q)$(call compile_cuda,$(FAST_FLAGS) $(LAB_FOLDERS:%=-I%))
-include tests/fuzz/rules.mk
+include tests/gpu/rules.mk tests/fuzz/rules.mk
 
 .PHONY: mutants
 mutants: | test-tools ## break every solution in small ways, and check that each mutant loses marks
