@@ -5,28 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { COMPILER_LINES = 40, COMPILE_LIMIT_KIB = 1536 << 10 };
-#define COMPILE_LIMIT_S "180"
-
-// Two graders must not build the same file at once.
-int make_shared(const char *target, char **output)
-{
-    int lock = open("build/make.lock", O_CREAT | O_RDONLY | O_CLOEXEC, 0666);
-    flock(lock, LOCK_EX);
-    int status = run_command((const char *[]){"make", "-s", target, NULL}, output);
-    close(lock);
-    return status;
-}
-
-char *build_grader_for(const struct options *options, struct lab_entry *entry)
-{
-    char *target = format("grader-for-%s", entry->name), *output = NULL;
-    show_progress("%s: building", entry->name);
-    int status = options->scratch ? 0 : make_shared(target, &output);
-    show_progress("%s", "");
-    free(target);
-    return status ? output : (free(output), NULL);
-}
+enum { COMPILER_LINES = 40, COMPILE_LIMIT_S = 180, COMPILE_LIMIT_KIB = 1536 << 10, BUILD_ATTEMPTS = 2 };
 
 void remove_words(char *text, const char *words)
 {
@@ -37,95 +16,113 @@ void remove_words(char *text, const char *words)
 // The compiler's own words, without make's, and with nothing that differs from run to run.
 static char *compiler_words(char *output, const char *scratch)
 {
-    char *text = NULL;
+    char *text = format("%s", "");
     int lines = 0;
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
         if (scratch) remove_words(line, scratch);
-        if (!*line || starts_with(line, "make: ") || starts_with(line, "make[") || strstr(line, "tmpxft_")) continue;
-        if (lines++ < COMPILER_LINES) append(&text, "%s%.400s", text ? "\n" : "", line);
+
+        bool is_from_make = starts_with(line, "make: ") || starts_with(line, "make[");
+        if (!*line || is_from_make) continue;
+
+        // nvcc's temporary files have names such as /tmp/tmpxft_00001a2b_00000000-6_lab04.ptx.
+        char *temporary = strstr(line, "tmpxft_");
+        if (temporary && !strstr(temporary, "error")) continue;
+        if (temporary) line = strstr(temporary, "error");
+
+        if (lines++ < COMPILER_LINES) append(&text, "%s%.400s", *text ? "\n" : "", line);
     }
+
     if (lines > COMPILER_LINES) append(&text, "\n(and %d more lines)", lines - COMPILER_LINES);
-    return text ? text : format("%s", "");
+    return text;
 }
 
-static char *new_scratch(const struct options *options)
+// Two graders must not build the same file at once. Messages are asked for in English, since the grader reads them.
+static char *make_shared(const char *target)
+{
+    int lock = open("build/make.lock", O_CREAT | O_RDONLY | O_CLOEXEC, 0666);
+    flock(lock, LOCK_EX);
+
+    char *output = NULL;
+    int status = run_command((const char *[]){"env", "LC_ALL=C", "make", "-s", target, NULL}, &output);
+    close(lock);
+    if (status != 0) return output;
+
+    free(output);
+    return NULL;
+}
+
+char *build_grader_for(const struct options *options, struct lab_entry *entry, bool uses_gpu)
+{
+    if (options->scratch) return NULL;
+
+    char *target = format(uses_gpu ? "gpu-grader-for-%s" : "grader-for-%s", entry->name);
+    show_progress("%s: building", entry->name);
+    char *problem = make_shared(target);
+    show_progress("%s", "");
+    free(target);
+    return problem;
+}
+
+char *run_compiler(const char *script, const char *argument, const char *scratch)
+{
+    char *limited = format("ulimit -d %d; %s", COMPILE_LIMIT_KIB, script);
+    struct program program = {.arguments = (const char *[]){"/usr/bin/env", "bash", "-c", limited, argument, NULL},
+                              .environment = (const char *[]){"LC_ALL=C", NULL},
+                              .captures_output = true,
+                              .idle_limit_s = COMPILE_LIMIT_S};
+    struct outcome outcome = run_program(program, NULL);
+    free(limited);
+
+    bool has_worked = outcome.how == EXITED && outcome.status == 0;
+    char *words = has_worked ? NULL : compiler_words(outcome.output, scratch);
+    free(outcome.output);
+    return words;
+}
+
+char *new_scratch(const struct options *options)
 {
     return format("%s/", options->scratch ? options->scratch : make_scratch_in("build"));
 }
 
-// NULL, or what the compiler said.
-static char *build_in(const struct grading *grading, const char *scratch)
+char *build_in(const struct grading *grading, const char *scratch)
 {
     // A sandbox has no Makefile, only the commands that it gave.
-    char *script = format("ulimit -d %d; %s", COMPILE_LIMIT_KIB,
-                          grading->options->scratch ? "sh build/build-answer" : "make -s CONFIGURED=1 \"$0\""),
-         *program = format("%s%s", scratch, grading->entry->name), *output = NULL;
-    const char *command[] = {"timeout", "-s", "KILL", COMPILE_LIMIT_S, "bash", "-c", script, program, NULL};
-    return run_command(command, &output) == 0 ? NULL : compiler_words(output, scratch);
+    const char *script = grading->options->scratch ? "sh build/build-answer" : "make -s CONFIGURED=1 \"$0\"";
+    return run_compiler(script, format("%s%s", scratch, grading->entry->name), scratch);
 }
 
-static bool was_cut_short(const char *words)
-{
-    const char *signs[] = {"Killed", "signal 9", "out of memory", "memory exhausted", "No space left on device"};
-    for (size_t i = 0; i < COUNT(signs); i++)
-        if (strcasestr(words, signs[i])) return true;
-    return !*words;
-}
-
-// On a sound machine an empty answer compiles, and lacks only its functions.
-static bool is_toolchain_broken(const struct grading *grading)
-{
-    char *scratch = new_scratch(grading->options);
-    if (!write_file(format("%s%s", scratch, source_name(grading->entry)), "\n", 1)) return true;
-    char *words = build_in(grading, scratch);
-    return words && !strstr(words, "undefined ");
-}
-
-// A failed build is a zero only when the answer is to blame.
-static void judge_failure(struct grading *grading, char *words)
-{
-    const char *name = base_name(grading->options->shown_file), *line = strstr(words, name);
-    bool names_a_line = line && line[strlen(name)] && strchr("(:", line[strlen(name)]);
-    grading->status = COMPILE_ERROR;
-    if (strstr(words, "multiple definition of `main'")) {
-        append(&words, "\nThe lab's main.cu has the main function. Take yours out of %s.", name);
-    } else if (strstr(words, "undefined reference to")) {
-        append(&words, "\nA function is missing. %s must define all that %s.h declares, with the same parameters.",
-               name, grading->entry->name);
-    } else if (!names_a_line && (was_cut_short(words) || is_toolchain_broken(grading))) {
-        grading->status = GRADER_ERROR;
-        words =
-            format("The compiler %s, so there is no mark.\n%s",
-                   was_cut_short(words) ? "ran out of time, memory or disk" : "does not work on this machine", words);
-    }
-    grading->message = words;
-}
-
-static void build_other_file(struct grading *grading)
-{
-    const struct options *options = grading->options;
-    char *scratch = new_scratch(options), *words;
-    grading->program = format("%s%s", scratch, grading->entry->name);
-    grading->message =
-        stage_source(options->file, options->shown_file, format("%s%s", scratch, source_name(grading->entry)));
-    if (grading->message) {
-        grading->status = COMPILE_ERROR;
-    } else if ((words = build_in(grading, scratch))) {
-        char *cause = explain_source(options->file, options->shown_file);
-        if (cause) append(&words, "\n%s", cause);
-        judge_failure(grading, words);
-    }
-}
-
+// An answer that is not in the lab's own file is copied into a scratch folder, and built there.
 void build_answer(struct grading *grading)
 {
+    const struct options *options = grading->options;
     const char *name = grading->entry->name;
-    char *output = NULL;
     show_progress("%s: compiling", name);
+
+    char *scratch = NULL;
+    char *source = answer_path(options, grading->entry);
     grading->yardsticks_program = format("build/labs/%s/yardsticks", name);
-    grading->program = format("build/%s%s", name, grading->options->is_solution ? "-solution" : "");
-    if (grading->options->file)
-        build_other_file(grading);
-    else if (make_shared(grading->program, &output) != 0)
-        judge_failure(grading, compiler_words(output, NULL));
+    grading->program = format("build/%s%s", name, options->is_solution ? "-solution" : "");
+
+    if (options->file) {
+        scratch = new_scratch(options);
+        source = format("%s%s", scratch, source_name(grading->entry));
+        grading->program = format("%s%s", scratch, name);
+
+        char *problem = stage_source(options->file, options->shown_file, source);
+        if (problem) {
+            withhold_mark(grading, COMPILE_ERROR, "%s", problem);
+            return;
+        }
+    }
+
+    // A build that fails without naming a mistake may have been killed from outside, so it gets a second try.
+    char *words = NULL;
+    for (int attempt = 0; attempt < BUILD_ATTEMPTS; attempt++) {
+        words = scratch ? build_in(grading, scratch) : make_shared(grading->program);
+        if (!words) return;
+
+        if (!scratch) words = compiler_words(words, NULL);
+        if (names_a_mistake(grading, words)) break;
+    }
+    judge_failed_build(grading, source, words);
 }

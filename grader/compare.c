@@ -1,7 +1,8 @@
 // Holds a driver's outputs against what was expected.
 #include "grader.h"
 
-enum { KEPT_OUTPUT_BYTES = 1 << 20, RECORD_LIMIT = 256 };
+enum { KEPT_OUTPUT_BYTES = 1 << 20, RECORD_LIMIT = 256, MOST_VALUES_TRACED = 1 << 16, FEWEST_VALUES_TRACED = 8 };
+#define LEAST_DEVICE_SHARE 0.9
 #define POISON UINT32_MAX
 
 // Written so that NaN is never close to anything.
@@ -49,6 +50,36 @@ static char *compare_output(struct records outputs, const struct expectation *ex
     return text;
 }
 
+static int ascending(const void *a, const void *b)
+{
+    uint32_t first = *(const uint32_t *)a;
+    uint32_t second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+// Whether too few of an output's distinct values came from the device. A value that is also an input says nothing.
+static bool is_made_on_host(const struct origins *origins, const uint32_t *output, size_t count)
+{
+    LIST(uint32_t) values = {0};
+    size_t step = divide_up(count, MOST_VALUES_TRACED) | 1;
+    for (size_t i = 0; i < count; i += step) {
+        enum origin origin = origin_of(origins, output[i]);
+        if (origin != NOT_SAMPLED && origin != GIVEN) PUSH(&values, output[i]);
+    }
+    if (values.count) qsort(values.items, values.count, sizeof *values.items, ascending);
+
+    double distinct = 0;
+    double from_device = 0;
+    EACH (value, &values) {
+        if (value > values.items && value[-1] == *value) continue;
+
+        distinct++;
+        from_device += origin_of(origins, *value) == FROM_DEVICE;
+    }
+    CLEAR(&values);
+    return distinct >= FEWEST_VALUES_TRACED && from_device < LEAST_DEVICE_SHARE * distinct;
+}
+
 void receive_outputs(struct trial *trial, int descriptor)
 {
     struct trial_state *state = trial->state;
@@ -67,8 +98,14 @@ void receive_outputs(struct trial *trial, int descriptor)
         size_t bytes;
         const void *output = find_record(outputs, expected->name, &bytes);
         if (parameter(trial, "checksum")) state->checksum = state->checksum * 31 + hash_bytes(output, bytes);
+
+        bool is_traced = state->origins && state->traces_values && !trial->mismatch && !state->made_on_host;
+        if (is_traced && is_made_on_host(state->origins, output, expected->count))
+            state->made_on_host = format("%s", expected->name);
     }
     unmap_records(&outputs);
+    free(state->origins);
+    state->origins = NULL;
     CLEAR(&state->expectations);
     CLEAR(&state->inputs);
     arena_free(&state->arena);

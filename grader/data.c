@@ -90,11 +90,6 @@ float sum_tolerance(size_t terms, double magnitude)
     return (float)(2 * FLT_EPSILON * (2 + sqrt((double)terms)) * magnitude);
 }
 
-void expect_device_work(struct trial *trial, const char *region, double flops, double stored_bytes)
-{
-    PUSH(&trial->state->least_work, {region, flops, stored_bytes});
-}
-
 const void *output_of(const struct trial *trial, const char *name, size_t bytes)
 {
     const void *data = NULL;

@@ -24,6 +24,7 @@ static void write_times(FILE *out, const struct trial *trial, bool is_yardstick,
     }
     write_times(out, trial->yardsticks, true, separator);
     write_times(out, trial->on_gpu, false, separator);
+    write_times(out, trial->state->unscored, false, separator);
 }
 
 static void print_json(FILE *out, const struct grading *grading)
@@ -39,6 +40,7 @@ static void print_json(FILE *out, const struct grading *grading)
     write_field(out, "name", device_name(grading));
     fprintf(out, "}, \"timing\": \"%s\", \"toolkit\": \"" TOOLKIT "\", \"seed\": %lu",
             grading->is_measured ? "measured" : "modelled", grading->options->seed);
+    write_field(out, "rubric", grading->entry->rubric_version);
     write_field(out, "message", grading->message);
     fputs(",\n  \"checks\": [", out);
     EACH (result, &grading->results) {
@@ -47,6 +49,7 @@ static void print_json(FILE *out, const struct grading *grading)
                 result->score, result->check->points);
         if (result->verdict.speed > 0)
             fprintf(out, ", \"speed\": %.4f, \"target\": %g", result->verdict.speed, result->check->target);
+        if (result->verdict.tier) write_field(out, "tier", result->verdict.tier);
         write_field(out, "title", result->check->title);
         write_field(out, "figure", result->verdict.figure);
         write_field(out, "message", result->verdict.message);
@@ -78,18 +81,19 @@ static void print_tap(FILE *out, const struct grading *grading)
         write_json_string(out, result->verdict.message ? result->verdict.message : "");
         fputs("\n  ...\n", out);
     }
-    fprintf(out, "# %d/%d on the %s, times are %s\n", grading->score, grading->max_score, device_name(grading),
-            grading->is_measured ? "measured" : "modelled");
+    fprintf(out, "# %d/%d on the %s, times are %s, rubric %s\n", grading->score, grading->max_score,
+            device_name(grading), grading->is_measured ? "measured" : "modelled", grading->entry->rubric_version);
 }
 
 // Gradescope shows results with no score as an autograder error, which is how a run with no mark gets attention.
 static void print_gradescope(FILE *out, const struct grading *grading)
 {
-    char *summary = grading->status > COMPILE_ERROR
-                        ? grading->message
-                        : format("Marked on the %s%s with CUDA " TOOLKIT " and seed %lu. Times are %s.",
-                                 grading->is_measured ? "" : "simulated ", device_name(grading), grading->options->seed,
-                                 grading->is_measured ? "measured" : "modelled");
+    char *summary =
+        grading->status > COMPILE_ERROR
+            ? grading->message
+            : format("Marked on the %s%s with CUDA " TOOLKIT ", rubric %s and seed %lu. Times are %s.",
+                     grading->is_measured ? "" : "simulated ", device_name(grading), grading->entry->rubric_version,
+                     grading->options->seed, grading->is_measured ? "measured" : "modelled");
     fputs("{\"output_format\": \"text\", \"test_output_format\": \"text\", \"stdout_visibility\": \"hidden\"", out);
     write_field(out, "output", summary);
     if (grading->status <= COMPILE_ERROR) {

@@ -9,7 +9,8 @@ enum device_choice { ANY_DEVICE, SIMULATOR, REAL_GPU, DEVICE_CHOICES };
 struct lab_entry {
     char name[8]; // "lab04"
     const char *folder;
-    const struct lab *lab; // once loaded
+    const struct lab *lab;      // once loaded
+    const char *rubric_version; // likewise
 };
 
 struct options {
@@ -37,6 +38,7 @@ struct result {
     enum check_status status;
     int score;
     struct verdict verdict;
+    bool is_only_leak;
 };
 
 struct grading {
@@ -63,11 +65,29 @@ struct lab_entries list_labs(void);
 struct lab_entry *find_lab(const char *word); // ends the program with a suggestion if there is none
 const struct lab *load_lab(struct lab_entry *entry);
 char *source_name(struct lab_entry *entry); // "lab04.cu"
-// build.c
-int make_shared(const char *target, char **output);
-char *build_grader_for(const struct options *options, struct lab_entry *entry); // NULL, or what went wrong
+char *answer_path(const struct options *options, struct lab_entry *entry);
+// titles.c
+const struct lab *fill_in_titles(const struct lab *written);
+void print_rubric(const struct lab *lab);
+// build.c. Each function that returns text gives NULL if it worked, and otherwise what went wrong.
+char *build_grader_for(const struct options *options, struct lab_entry *entry, bool uses_gpu);
 void build_answer(struct grading *grading);
+char *build_in(const struct grading *grading, const char *scratch);
+char *run_compiler(const char *script, const char *argument, const char *scratch); // in the script, that is $0
+char *new_scratch(const struct options *options);
 void remove_words(char *text, const char *words);
+// failed_builds.c
+bool names_a_mistake(const struct grading *grading, const char *words);
+void judge_failed_build(struct grading *grading, const char *source, char *words);
+// gpu.c
+void choose_device(struct grading *grading);
+void confirm_gpu(struct grading *grading); // stops using the GPU if it cannot run a kernel
+void give_up_on_gpu(struct grading *grading, const char *problem);
+// verdicts.c: stops the marking. The first reason stands.
+void withhold_mark(struct grading *grading, enum status status, const char *form, ...) PRINTF(3);
+// work.c and speed.c
+void check_work(struct verdict *verdict, const struct trial *trial);
+void check_against_starter(struct verdict *verdict, const struct check *check, struct trial *simulated);
 // data.c
 struct trial_state {
     uint64_t random;
@@ -86,11 +106,10 @@ struct trial_state {
         int *ints;
     })
     expectations;
-    LIST(struct least_work {
-        const char *region;
-        double flops, stored_bytes;
-    })
-    least_work;
+    LIST(struct work_needed) work_needed;
+    bool traces_values;
+    struct origins *origins;  // while it runs
+    const char *made_on_host; // the name of an output whose values the device did not compute
     LIST(struct timing {
         const char *region;
         double time_us;
@@ -101,6 +120,7 @@ struct trial_state {
     char *printed;
     struct device *device;
     struct trial *repeated;
+    struct trial *unscored; // the same case on a real card, if marks do not come from it
 };
 struct trial *prepare_trial(const struct lab *lab, const char *parameters, uint64_t seed);
 void send_inputs(const struct trial *trial, int descriptor);
@@ -109,17 +129,17 @@ void receive_outputs(struct trial *trial, int descriptor);
 // trials.c
 struct trial *run_case(struct grading *grading, const struct lab_case *lab_case);
 const struct trial *repeat_case(struct grading *grading, struct trial *trial); // NULL if there is no need
-struct trial *yardsticks_for(struct grading *grading, struct trial *trial);
+void report_unsupported(struct grading *grading, const char *feature);
 char *merge_parameters(const char *parameters, const char *overrides);
 char *gpu_parameters(const struct lab_case *lab_case);
 // grading.c
 struct grading *grade(const struct options *options, struct lab_entry *entry);
 int exit_status(const struct grading *grading);
+bool looks_at(const struct check *check, const struct lab_case *lab_case);
 bool has_word(const char *words, const char *word);
 // report.c and formats.c
 extern const char *const status_names[], *const check_status_names[];
 void print_text(FILE *out, const struct grading *grading);
-void print_rubric(const struct lab *lab);
 void print_wrapped(FILE *out, int indent, const char *message);
 void print_report(FILE *out, const struct grading *grading, enum format format);
 const char *device_name(const struct grading *grading);

@@ -9,34 +9,74 @@ bool has_word(const char *words, const char *word)
     return false;
 }
 
+bool looks_at(const struct check *check, const struct lab_case *lab_case)
+{
+    return !check->groups || has_word(check->groups, lab_case->group);
+}
+
+// A leak costs only its own points, so a check that failed for nothing else holds back no other.
 static const struct result *unmet_need(const struct grading *grading, const struct check *check)
 {
     EACH (earlier, &grading->results)
-        if (earlier->status != PASSED && has_word(check->needs, earlier->check->id)) return earlier;
+        if (earlier->status != PASSED && !earlier->is_only_leak && has_word(check->needs, earlier->check->id))
+            return earlier;
     return NULL;
 }
 
-static void judge_cases(struct grading *grading, const struct check *check, struct verdict *verdict, bool may_run)
+static void judge_trial(struct verdict *verdict, const struct check *check, struct trial *trial, bool can_score)
+{
+    // Other judges may take a finished run for granted.
+    bool takes_any_run =
+        check->judge == judge_output || check->judge == judge_findings || check->judge == judge_correct;
+    if (takes_any_run || !trial->problem) check->judge(verdict, check, trial);
+    if (!can_score) return;
+
+    if (trial->problem && verdict->credit >= 1) judge_output(verdict, check, trial);
+    if (check->starter && verdict->credit > 0) check_against_starter(verdict, check, trial);
+}
+
+// Stops at the first case that fails. A check that cannot score runs nothing new, but still comments on what has run.
+static void judge_cases(struct grading *grading, const struct check *check, struct verdict *verdict, bool can_score)
 {
     const struct lab *lab = grading->entry->lab;
     for (size_t i = 0; i < lab->case_count && verdict->credit >= 1 && grading->status == GRADED; i++) {
-        if (check->groups && !has_word(check->groups, lab->cases[i].group)) continue;
-        if (!grading->trials[i] && may_run) grading->trials[i] = run_case(grading, &lab->cases[i]);
-        struct trial *trial = grading->trials[i];
-        if (!trial || grading->status != GRADED) continue;
-        // Other judges may take a finished run for granted.
-        bool takes_any =
-            check->judge == judge_output || check->judge == judge_findings || check->judge == judge_correct;
-        if (takes_any || !trial->problem) check->judge(verdict, check, trial);
-        if (trial->problem && verdict->credit >= 1 && may_run) judge_output(verdict, check, trial);
+        if (!looks_at(check, &lab->cases[i])) continue;
+
+        if (!grading->trials[i] && can_score) grading->trials[i] = run_case(grading, &lab->cases[i]);
+        if (grading->trials[i] && grading->status == GRADED) judge_trial(verdict, check, grading->trials[i], can_score);
     }
+}
+
+static bool has_check_for_leaks(const struct lab *lab)
+{
+    for (size_t i = 0; i < lab->check_count; i++)
+        if (lab->checks[i].judge == judge_leaks) return true;
+    return false;
+}
+
+// Leaks are looked for only in the cases that other checks have run. If the lab has no check of its own for them, they
+// go to the checks that look at findings.
+static void look_for_leaks(struct grading *grading, struct result *result)
+{
+    const struct check *check = result->check;
+    bool is_in_charge =
+        check->judge == judge_leaks || (result->verdict.has_seen_findings && !has_check_for_leaks(grading->entry->lab));
+    if (!is_in_charge || result->verdict.credit < 1) return;
+
+    struct check leaks = {.judge = judge_leaks, .groups = check->groups};
+    judge_cases(grading, &leaks, &result->verdict, false);
+    result->is_only_leak = result->verdict.credit < 1;
 }
 
 static struct result run_check(struct grading *grading, const struct check *check)
 {
-    struct result result = {check, SKIPPED, .verdict = {.credit = 1, .grading = grading}};
+    struct result result = {.check = check, .status = SKIPPED, .verdict = {.credit = 1, .grading = grading}};
     const struct result *need = unmet_need(grading, check);
-    if (grading->status == GRADED) judge_cases(grading, check, &result.verdict, !need);
+
+    if (check->judge != judge_leaks) judge_cases(grading, check, &result.verdict, !need);
+    look_for_leaks(grading, &result);
+    if (need) result.is_only_leak = false;
+
     if (grading->status != GRADED) {
         result.verdict = (struct verdict){.message = format("There is no program to check.")};
     } else if (result.verdict.credit < 1) {
@@ -51,46 +91,33 @@ static struct result run_check(struct grading *grading, const struct check *chec
     return result;
 }
 
-static void choose_device(struct grading *grading)
-{
-    const struct options *options = grading->options;
-    enum device_choice choice =
-        options->device == ANY_DEVICE && options->marks == REAL_GPU ? REAL_GPU : options->device;
-    if (choice == SIMULATOR) return;
-    grading->gpu = find_gpu();
-    grading->uses_gpu = grading->gpu.is_usable;
-    grading->is_measured = grading->uses_gpu && (choice == REAL_GPU || options->marks != SIMULATOR);
-    if (grading->uses_gpu) return;
-    if (choice == REAL_GPU) {
-        grading->status = GRADER_ERROR;
-        grading->message = format("A GPU was asked for, but %s. Use --device sim.", grading->gpu.problem);
-    } else if (grading->gpu.is_present) {
-        fprintf(stderr, "Using the simulated GPU, since %s.\n", grading->gpu.problem);
-    }
-}
-
 struct grading *grade(const struct options *options, struct lab_entry *entry)
 {
     struct grading *grading = allocate(sizeof *grading);
-    *grading = (struct grading){options, entry};
+    *grading = (struct grading){.options = options, .entry = entry};
     choose_device(grading);
-    char *problem = build_grader_for(options, entry);
+
+    char *problem = build_grader_for(options, entry, grading->uses_gpu);
     if (problem) {
-        grading->status = GRADER_ERROR;
-        grading->message = format("The lab's own files did not build, so there is no mark:\n%s", problem);
+        withhold_mark(grading, GRADER_ERROR, "The lab's own files did not build, so there is no mark:\n%s", problem);
         return grading;
     }
+
     const struct lab *lab = load_lab(entry);
+    confirm_gpu(grading);
     if (grading->status == GRADED) build_answer(grading);
+
     grading->trials = allocate(lab->case_count * sizeof(struct trial *));
     for (const struct check *check = lab->checks; check < lab->checks + lab->check_count; check++) {
         PUSH(&grading->results, run_check(grading, check));
         grading->score += LAST(&grading->results)->score;
         grading->max_score += check->points;
     }
+
     // Tools that read only the checks still learn why there is nothing to mark.
     if (grading->status == COMPILE_ERROR)
         grading->results.items[0] = (struct result){lab->checks, FAILED, .verdict.message = grading->message};
+
     show_progress("%s", "");
     return grading;
 }
@@ -98,6 +125,7 @@ struct grading *grade(const struct options *options, struct lab_entry *entry)
 int exit_status(const struct grading *grading)
 {
     if (grading->status > COMPILE_ERROR) return 2;
+
     EACH (result, &grading->results)
         if (result->status != PASSED) return 1;
     return 0;

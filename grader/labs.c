@@ -73,9 +73,23 @@ const struct lab *load_lab(struct lab_entry *entry)
 {
     char *path = format("build/labs/%s/check.so", entry->name);
     void *library = dlopen(path, RTLD_NOW);
-    if (!library || !(entry->lab = dlsym(library, "lab"))) die("%s\nRun: make %s", dlerror(), entry->name);
+    const struct lab *written = library ? dlsym(library, "lab") : NULL;
+    if (!written) die("%s\nRun: make %s", dlerror(), entry->name);
     free(path);
+
+    path = format("build/labs/%s/rubric-version", entry->name);
+    entry->rubric_version = read_file(path, WORD_LIMIT, NULL);
+    if (!entry->rubric_version) die("%s is missing. Run: make %s", path, entry->name);
+    free(path);
+
+    entry->lab = fill_in_titles(written);
     return entry->lab;
+}
+
+char *answer_path(const struct options *options, struct lab_entry *entry)
+{
+    if (options->file) return format("%s", options->file);
+    return format("%s/%s%s", entry->folder, options->is_solution ? "solution/" : "", source_name(entry));
 }
 
 // A lab of directives is plain C.

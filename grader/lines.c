@@ -48,7 +48,7 @@ static char *describe_difference(char *printed, struct lines expected)
 
 void check_lines(struct verdict *verdict, const struct trial *trial, struct lines expected)
 {
-    for (; trial && verdict->credit >= 1; trial = verdict->grading->is_measured ? trial->on_gpu : NULL) {
+    for (; trial && verdict->credit >= 1; trial = trial->on_gpu) {
         // Only the simulator can tell what kernels printed from what the host did.
         const struct record *record = trial->record;
         char *printed = record ? format("%.*s", (int)record->printed.count, record->printed.items ?: "")

@@ -44,9 +44,7 @@ static _Noreturn void watch(const struct options *options, struct lab_entry *ent
 
 static void check_answer_exists(struct options *options, struct lab_entry *entry)
 {
-    char *path = options->file
-                     ? format("%s", options->file)
-                     : format("%s/%s%s", entry->folder, options->is_solution ? "solution/" : "", source_name(entry));
+    char *path = answer_path(options, entry);
     if (access(path, R_OK) != 0 && options->is_solution) die("This copy of the kit has no solutions.");
     struct stat status;
     if (access(path, R_OK) != 0 || stat(path, &status) != 0) die("%s: %s", shown_path(path), strerror(errno));
@@ -72,7 +70,7 @@ int main(int count, char **words)
     struct lab_entry *entry = find_lab(options.lab_word);
     if (options.class_path) return grade_class(&options, entry);
     if (options.wants_rubric) {
-        char *problem = build_grader_for(&options, entry);
+        char *problem = build_grader_for(&options, entry, false);
         if (problem) die("%s", problem);
         print_rubric(load_lab(entry));
         return 0;

@@ -69,3 +69,12 @@ void prepare_matmul(struct trial *trial)
     free(row_lengths);
     free(rows);
 }
+
+struct work_needed matmul_work(const struct trial *trial, const char *region)
+{
+    double outputs = (double)parameter(trial, "m") * (double)parameter(trial, "n");
+    return (struct work_needed){.region = region,
+                                .flops = outputs * (double)parameter(trial, "k"),
+                                .stored_bytes = outputs * sizeof(float),
+                                .starts_on_device = true};
+}

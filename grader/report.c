@@ -77,19 +77,9 @@ void print_text(FILE *out, const struct grading *grading)
         fputs("  FAIL  it compiles\n", out), write_indented(out, MESSAGE_INDENT, grading->message);
     else
         print_wrapped(out, 2, grading->message);
-    if (grading->status > COMPILE_ERROR) return;
-    fprintf(out, "\n  %d/%d", grading->score, grading->max_score);
-    print_next_step(out, grading);
-}
 
-void print_rubric(const struct lab *lab)
-{
-    puts("| Check | Points |\n|---|---|");
-    for (const struct check *check = lab->checks; check < lab->checks + lab->check_count; check++) {
-        printf("| %s", check->title);
-        if (check->judge == judge_speed && check->floor != check->target)
-            printf(check->target <= 1 ? " (credit starts at %g%%)" : " (credit starts at %gx)",
-                   check->floor * (check->target <= 1 ? 100 : 1));
-        printf(" | %d |\n", check->points);
-    }
+    if (lab) fprintf(out, "\n  rubric %s\n", grading->entry->rubric_version);
+    if (grading->status > COMPILE_ERROR) return;
+    fprintf(out, "  %d/%d", grading->score, grading->max_score);
+    print_next_step(out, grading);
 }

@@ -18,7 +18,7 @@ struct trial {
     const struct record *record; // the simulator's; NULL on a GPU
     const char *problem;         // why the driver did not finish, or NULL
     const char *mismatch;        // what is wrong with the outputs, or NULL
-    struct trial *on_gpu;        // the same case on a real card, if one is in use
+    struct trial *on_gpu;        // the same case on a real card, if marks come from one
     struct trial *yardsticks;    // the same case in the program that times them; run when first needed
     void *notes;                 // whatever prepare wants to hand to the lab's own judges
     struct trial_state *state;
@@ -29,25 +29,54 @@ struct verdict {
     double credit; // from 0 to 1
     double speed;  // as judge_speed found it
     char *message;
-    char figure[16]; // shown beside the title, such as "31%"
+    char figure[16];  // shown beside the title, such as "31%"
+    const char *tier; // the highest that was reached beyond full marks, or NULL
+    bool has_seen_findings;
     struct grading *grading;
 };
 
 struct check;
+struct grading;
 // Called for each case that the check names, until one fails.
 typedef void judge(struct verdict *verdict, const struct check *check, struct trial *trial);
 
+// A speed beyond the one that gives full marks. It is shown, and not scored.
+struct tier {
+    const char *name;
+    double speed;
+};
+
+// In a title or a hint, {target} stands for the target, {percent} for the same as a percentage, and {cases} for the
+// number of cases that the check looks at.
 struct check {
     const char *id, *title;
     int points;
     judge *judge;
     const char *groups;                      // of cases, separated by spaces; NULL for all
     const char *needs;                       // ids of earlier checks that must pass for this one to score
-    const char *region;                      // that the driver times, for a judge that looks at one
+    const char *region;                      // that the test harness times, for a judge that looks at one
     const char *yardstick, *yardstick_words; // for judge_speed: its region, and what it is, as in "a plain copy"
     double floor, target;                    // no credit at the first, and all at the second
     const char *hints[4];                    // from a nudge to nearly the answer
+    double ceiling;                          // for judge_speed: no card can do the job faster than this; 0 if unknown
+    struct tier tiers[3];                    // for judge_speed
+
+    // For a check on a count: the yardstick that times the starter's code. There is no credit unless the region is
+    // `least_speed` times as fast as that.
+    const char *starter;
+    double least_speed;
 };
+
+// The check for leaks. It looks at the cases that the checks before it have run, so it comes last.
+#define LEAKS_CHECK(leak_points, needed_ids)                                                                           \
+    {                                                                                                                  \
+        "leaks", "no leaks of CUDA memory, streams or events", leak_points, judge_leaks,                               \
+            .needs = needed_ids, .hints = {                                                                            \
+                "Go to the line that the message names. Which call gives that back?",                                  \
+                "cudaFree goes with cudaMalloc, cudaFreeHost with cudaMallocHost, cudaStreamDestroy with "             \
+                "cudaStreamCreate, cudaEventDestroy with cudaEventCreate, and cublasDestroy with cublasCreate."        \
+            }                                                                                                          \
+    }
 
 struct lab {
     const char *title;
@@ -78,16 +107,26 @@ struct expected expect_floats(struct trial *trial, const char *name, size_t coun
 int *expect_ints(struct trial *trial, const char *name, size_t count, struct layout layout);
 // What rounding can do to a float sum of `terms` products, in any order, whose absolute values add up to `magnitude`.
 float sum_tolerance(size_t terms, double magnitude);
-// The output counts only if kernels did at least this much, inside `region` if it is not NULL.
-void expect_device_work(struct trial *trial, const char *region, double flops, double stored_bytes);
 // For judges: an output of exactly this size, or NULL. Outputs of over 1 MiB are not kept.
 const void *output_of(const struct trial *trial, const char *name, size_t bytes);
 const char *printed_by(const struct trial *trial); // the start and end of all that the program printed
 
+// work.c: for prepare. The output counts only if the student's own kernels computed it.
+struct work_needed {
+    const char *region;                       // NULL for the whole run
+    double flops, loaded_bytes, stored_bytes; // the least that kernels must do. A result of one number stores 0
+    bool starts_on_device;                    // the input is there when the region starts, so the host needs none of it
+    bool allows_libraries;                    // the kernels may be those of Thrust, CUB or cuBLAS
+};
+void expect_work(struct trial *trial, struct work_needed work);
+// Only counts. This is for a lab in which the host rightly changes the results, such as from doubles to floats.
+void expect_device_work(struct trial *trial, const char *region, double flops, double stored_bytes);
+struct work_needed work_needed_in(const struct trial *trial, const char *region); // for judges; all 0 if not said
+
 // stencil.c: inputs "in" and "weights" and the expected "out" without its edges, each name with `suffix` after it.
 void prepare_stencil(struct trial *trial, const char *suffix);
+void expect_stencil_work(struct trial *trial, const char *region, int calls);
 void prepare_stencil_calls(struct trial *trial); // for stencil_driver.h, with parameters n and calls
-judge judge_pinned_buffers;                      // judge_pinned, and the buffers from setup are pinned
 
 // record.c: for judges. A NULL region is the whole run.
 struct operations {
@@ -100,13 +139,29 @@ double time_in(const struct trial *trial, const char *region);          // micro
 struct location worst_line(const struct trial *trial, const char *region, line_measure *measure);
 
 // judges.c
-judge judge_output;   // the driver finished, with the expected outputs, computed on the device
-judge judge_findings; // no checker found anything
+judge judge_values;   // the test harness finished, with the expected outputs
+judge judge_output;   // that, and the device computed them
+judge judge_findings; // no checker found anything. Leaks count only if the lab has no LEAKS_CHECK
 judge judge_correct;  // both
-judge judge_speed;    // the yardstick's time over the region's, between floor and target
-judge judge_pinned;   // in the region, nothing large is copied from pageable memory, and nothing is pinned
+judge judge_leaks;
+
+// speed.c
+judge judge_speed; // the yardstick's time over the region's, between floor and target
+void show_tiers(struct verdict *verdict, const struct check *check, double speed);
+void show_unscored_time(struct verdict *verdict, const struct check *check, const struct trial *trial); // on a GPU
+
+// pinned.c
+judge judge_pinned;         // in the region, nothing large is copied from pageable memory, and nothing is pinned
+judge judge_pinned_buffers; // that, and the stencil's buffers from setup are the ones that are copied
+
+// trials.c
+struct trial *yardsticks_for(struct grading *grading, struct trial *trial); // runs them if need be
+
+// verdicts.c
 void fail_check(struct verdict *verdict, struct location location, const char *form, ...) PRINTF(3);
+void add_remark(struct verdict *verdict, const char *form, ...) PRINTF(2); // a line that changes no credit
 // Linear credit for `value`; a target below the floor means that less is better. Returns whether it is full.
 bool grade_between(struct verdict *verdict, const struct check *check, double value);
 void show_figure(struct verdict *verdict, const char *form, ...) PRINTF(2);
+void blame_machine(struct verdict *verdict, const char *why); // gives no mark at all
 #define NOWHERE ((struct location){0})

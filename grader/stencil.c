@@ -24,26 +24,19 @@ void prepare_stencil(struct trial *trial, const char *suffix)
     for (size_t i = 0; i < COUNT(names); i++) free(names[i]);
 }
 
-void prepare_stencil_calls(struct trial *trial)
+void expect_stencil_work(struct trial *trial, const char *region, int calls)
 {
-    double outputs = (double)parameter(trial, "n") - 2 * RADIUS;
-    bool is_called_again = parameter(trial, "calls") > 1;
-    prepare_stencil(trial, "");
-    expect_device_work(trial, "run", outputs * WIDTH, outputs * sizeof(float));
-    if (is_called_again) prepare_stencil(trial, " on the second call");
-    if (is_called_again) expect_device_work(trial, NULL, 2 * outputs * WIDTH, 2 * outputs * sizeof(float));
+    double outputs = calls * ((double)parameter(trial, "n") - 2 * RADIUS);
+    expect_work(trial, (struct work_needed){
+                           .region = region, .flops = outputs * WIDTH, .stored_bytes = outputs * sizeof(float)});
 }
 
-// Host time is not modelled, so staging through a pinned buffer would look free. The driver's buffers must be the
-// pinned ones.
-void judge_pinned_buffers(struct verdict *verdict, const struct check *check, struct trial *trial)
+void prepare_stencil_calls(struct trial *trial)
 {
-    judge_pinned(verdict, check, trial);
-    const int *pinned = output_of(trial, "pinned", 2 * sizeof(int));
-    if (verdict->credit >= 1 && !(pinned && pinned[0] && pinned[1]))
-        fail_check(
-            verdict, NOWHERE,
-            "The buffer `%s` that setup returned is not pinned. Going through another buffer costs a copy on the "
-            "host, and managed memory moves a page at a time: pin the buffers that the driver fills and reads.",
-            pinned && pinned[0] ? "out" : "in");
+    prepare_stencil(trial, "");
+    expect_stencil_work(trial, "run", 1);
+    if (parameter(trial, "calls") < 2) return;
+
+    prepare_stencil(trial, " on the second call");
+    expect_stencil_work(trial, NULL, 2);
 }

@@ -12,6 +12,7 @@
 #define HOST_LIMIT_BYTES (1ull << 30)
 #define WORK_LIMIT 2000000000ull
 enum { CPU_LIMIT_S = 10, IDLE_LIMIT_S = 60, GPU_REPEATS = 9, LAST_LINES = 3, LINE_LIMIT = 200 };
+enum { RUN_ATTEMPTS = 3, COULD_NOT_START = 127 };
 
 char *merge_parameters(const char *parameters, const char *overrides)
 {
@@ -75,42 +76,97 @@ static int new_file(const char *name)
     return descriptor;
 }
 
-static void run_trial(struct grading *grading, struct trial *trial, const char *path, bool is_on_gpu)
+void report_unsupported(struct grading *grading, const char *feature)
+{
+    withhold_mark(grading, CANNOT_SIMULATE,
+                  "The simulator cannot run %s. That is its limit and not a mistake of yours, so there is no mark. "
+                  "Write it another way, or ask your instructor.",
+                  feature);
+}
+
+static struct device *new_device(const struct grading *grading, struct trial_state *state, const char *path)
+{
+    free(state->origins);
+    state->origins = origins_new();
+    EACH (input, &state->inputs) note_values(state->origins, input->data, input->bytes, GIVEN);
+
+    return device_new((struct device_options){.card = grading->options->card,
+                                              .program = path,
+                                              .memory_limit_bytes = DEVICE_LIMIT_BYTES,
+                                              .work_limit = WORK_LIMIT,
+                                              .origins = state->origins});
+}
+
+// Runs the program once, and leaves what it sent in the file `*outputs`.
+static struct outcome run_once(struct grading *grading, struct trial *trial, const char *path, bool is_on_gpu,
+                               int *outputs)
 {
     struct trial_state *state = trial->state;
-    int inputs = new_file("inputs"), outputs = new_file("outputs");
+    int inputs = new_file("inputs");
+    *outputs = new_file("outputs");
     send_inputs(trial, inputs);
-    char *setting = format(DESCRIPTORS_VARIABLE "=%d %d", inputs, outputs);
-    struct program program = {(const char *[]){path, NULL},
-                              (const char *[]){setting, NULL},
-                              {inputs, outputs},
+
+    char *setting = format(DESCRIPTORS_VARIABLE "=%d %d", inputs, *outputs);
+    struct program program = {.arguments = (const char *[]){path, NULL},
+                              .environment = (const char *[]){setting, NULL},
+                              .descriptors = {inputs, *outputs},
                               .captures_output = true,
                               .cpu_limit_s = is_on_gpu ? IDLE_LIMIT_S : CPU_LIMIT_S,
                               .idle_limit_s = IDLE_LIMIT_S,
                               .memory_limit_bytes = is_on_gpu ? 0 : HOST_LIMIT_BYTES};
-    if (!is_on_gpu)
-        state->device =
-            device_new((struct device_options){grading->options->card, path, DEVICE_LIMIT_BYTES, WORK_LIMIT});
+    if (!is_on_gpu) state->device = new_device(grading, state, path);
+
     struct outcome outcome = run_program(program, state->device);
     if (state->device) trial->record = device_finish(state->device, outcome.how == EXITED && outcome.status == 0);
-    state->printed = outcome.output;
+
     // In a sandbox, every other process is the student's, and none may live to meddle with the next run.
     if (grading->options->scratch && (getpid() == 1 || getuid() - FIRST_SANDBOX_USER < SANDBOX_USERS))
         kill(-1, SIGKILL);
+
     // Something that the program left running must not change the outputs while they are read.
-    if (fcntl(outputs, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) != 0) outputs = dup2(inputs, outputs);
+    if (fcntl(*outputs, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) != 0) dup2(inputs, *outputs);
     close(inputs);
+    free(setting);
+    return outcome;
+}
+
+// A program's own mistakes raise none of these. They come from a person, a scheduler, or a system short of memory.
+static bool was_killed(struct outcome outcome)
+{
+    static const int signals[] = {SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT};
+    for (size_t i = 0; i < COUNT(signals); i++)
+        if (outcome.how == SIGNALLED && outcome.status == signals[i]) return true;
+    return false;
+}
+
+// A run that is killed from outside says nothing about the answer, so it is tried again.
+static void run_trial(struct grading *grading, struct trial *trial, const char *path, bool is_on_gpu)
+{
+    int outputs;
+    struct outcome outcome = run_once(grading, trial, path, is_on_gpu, &outputs);
+    for (int attempt = 1; attempt < RUN_ATTEMPTS && was_killed(outcome); attempt++) {
+        close(outputs);
+        outcome = run_once(grading, trial, path, is_on_gpu, &outputs);
+    }
+
+    trial->state->printed = outcome.output;
     receive_outputs(trial, outputs);
     close(outputs);
-    free(setting);
     trial->problem = describe_end(trial, outcome);
-    if (trial->record && trial->record->unsupported && grading->status == GRADED) {
-        grading->status = CANNOT_SIMULATE;
-        grading->message =
-            format("The simulator cannot run %s. That is its limit and not a mistake of yours, so there is no mark. "
-                   "Write it another way, or ask your instructor.",
-                   trial->record->unsupported);
-    }
+
+    if (trial->record && trial->record->unsupported) report_unsupported(grading, trial->record->unsupported);
+
+    // Nothing that happens in a run on a GPU matters to a mark that comes from the simulator.
+    if (is_on_gpu && !grading->is_measured) return;
+
+    if (was_killed(outcome))
+        withhold_mark(grading, GRADER_ERROR,
+                      "There is no mark, because something killed the program (%s) in each of %d tries with %s. Is the "
+                      "machine short of memory? Try again.",
+                      strsignal(outcome.status), RUN_ATTEMPTS, trial->parameters);
+    if (outcome.how == EXITED && outcome.status == COULD_NOT_START && strstr(outcome.output, path))
+        withhold_mark(grading, GRADER_ERROR,
+                      "There is no mark, because this machine could not start the program:\n%.400s", outcome.output);
 }
 
 struct trial *run_case(struct grading *grading, const struct lab_case *lab_case)
@@ -119,12 +175,19 @@ struct trial *run_case(struct grading *grading, const struct lab_case *lab_case)
     show_progress("%s: running %s", grading->entry->name, lab_case->parameters);
     struct trial *trial = prepare_trial(lab, lab_case->parameters, grading->options->seed);
     run_trial(grading, trial, grading->program, false);
+
     // A kernel that hangs or runs wild is kept away from the real card.
-    if (grading->uses_gpu && lab_case->on_gpu && !trial->problem) {
-        show_progress("%s: running %s on the %s", grading->entry->name, lab_case->on_gpu, grading->gpu.name);
-        trial->on_gpu = prepare_trial(lab, gpu_parameters(lab_case), grading->options->seed);
-        run_trial(grading, trial->on_gpu, grading->program, true);
-    }
+    if (!grading->uses_gpu || !lab_case->on_gpu || trial->problem) return trial;
+
+    show_progress("%s: running %s on the %s", grading->entry->name, lab_case->on_gpu, grading->gpu.name);
+    struct trial *on_gpu = prepare_trial(lab, gpu_parameters(lab_case), grading->options->seed);
+    run_trial(grading, on_gpu, grading->program, true);
+    if (on_gpu->problem) confirm_gpu(grading);
+
+    if (grading->is_measured)
+        trial->on_gpu = on_gpu;
+    else
+        trial->state->unscored = on_gpu;
     return trial;
 }
 
@@ -161,10 +224,11 @@ struct trial *yardsticks_for(struct grading *grading, struct trial *trial)
     show_progress("%s: timing the yardstick", grading->entry->name);
     trial->yardsticks = prepare_trial(&(struct lab){.prepare = prepare_nothing}, trial->parameters, 0);
     run_trial(grading, trial->yardsticks, grading->yardsticks_program, !trial->record);
-    if (trial->yardsticks->problem && grading->status == GRADED) {
-        grading->status = GRADER_ERROR;
-        grading->message =
-            format("The lab's own yardstick failed, so there is no mark: %s", trial->yardsticks->problem);
-    }
+
+    const char *problem = trial->yardsticks->problem;
+    if (problem && trial->record)
+        withhold_mark(grading, GRADER_ERROR, "The lab's own yardstick failed, so there is no mark: %s", problem);
+    else if (problem)
+        give_up_on_gpu(grading, format("the lab's own yardstick failed on the GPU (%s)", problem));
     return trial->yardsticks;
 }

@@ -82,6 +82,7 @@ int lab_end(void)
 {
     CUDA_CHECK(cudaDeviceSynchronize());
     while (device_array_count) CUDA_CHECK(cudaFree(device_arrays[--device_array_count]));
+    lab_close_ranges();
     lab_output(FINISHED_RECORD, NULL, 0);
     return by_hand_lab ? ask_grader("compare") : 0;
 }
@@ -147,6 +148,19 @@ void *lab_device_poisoned(size_t bytes)
     void *array = device_array(bytes);
     CUDA_CHECK(cudaMemset(array, POISON, bytes));
     CUDA_CHECK(cudaDeviceSynchronize());
+    return array;
+}
+
+// A card at its power limit runs slower on ordinary numbers than on zeros or NaNs, so a baseline needs such numbers
+// too.
+float *lab_device_random(size_t count, float low, float high)
+{
+    float *host = malloc(count * sizeof *host);
+    for (size_t i = 0; i < count; i++) host[i] = low + (high - low) * (float)drand48();
+
+    float *array = device_array(count * sizeof *host);
+    CUDA_CHECK(cudaMemcpy(array, host, count * sizeof *host, cudaMemcpyHostToDevice));
+    free(host);
     return array;
 }
 

@@ -29,6 +29,7 @@ void lab_poison(void *host, size_t bytes); // as floats, NaN
 // Device arrays for drivers that do the copying themselves; lab_end frees them.
 void *lab_device_input(const char *name, size_t bytes);
 void *lab_device_poisoned(size_t bytes);
+float *lab_device_random(size_t count, float low, float high); // for yardsticks, which get no inputs
 void lab_device_output(const char *name, const void *device, size_t bytes);
 
 // timing.c. Times a region: once on the simulator, and on a GPU often enough to take a median.
@@ -37,6 +38,7 @@ bool lab_repeat(const char *region);
 void lab_start(void);
 void lab_stop(void);
 void lab_mark(const char *name); // an instant on the host, for a rubric to find in the simulator's record
+void lab_close_ranges(void);     // for lab_end
 double lab_host_clock_ms(void);
 
 // A driver may define this to time limits and baselines. It runs in a program that has none of the student's code.
@@ -44,6 +46,7 @@ void yardsticks(void);
 
 // yardsticks.c: each times a region with the given name.
 void lab_time_link(const char *region, size_t bytes_in, size_t bytes_out, bool both_at_once); // pinned copies
+void lab_time_pageable_link(const char *region, size_t bytes);                                // in, and then out
 void lab_time_device_copy(const char *region, size_t bytes_moved);                            // half read, half written
 
 #ifdef __cplusplus

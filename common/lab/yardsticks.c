@@ -20,6 +20,21 @@ void lab_time_link(const char *region, size_t bytes_in, size_t bytes_out, bool b
     CUDA_CHECK(cudaFreeHost(host));
 }
 
+void lab_time_pageable_link(const char *region, size_t bytes)
+{
+    void *device = lab_device_poisoned(bytes);
+    void *host = malloc(bytes);
+    lab_poison(host, bytes);
+
+    while (lab_repeat(region)) {
+        lab_start();
+        CUDA_CHECK(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice));
+        CUDA_CHECK(cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost));
+        lab_stop();
+    }
+    free(host);
+}
+
 void lab_time_device_copy(const char *region, size_t bytes_moved)
 {
     void *from = lab_device_poisoned(bytes_moved / 2), *to = lab_device_poisoned(bytes_moved / 2);

@@ -16,7 +16,8 @@ LAB_OBJECTS := $(call objects,common/lab/*.c)
 CUDA_LINK = -Wl,--gc-sections,--enable-new-dtags -Xlinker -rpath="$(CUDA_LIBRARIES)" $(REAL_RUNTIME) -ldl
 
 # $(call compile_cuda,FLAGS) and $(call link_cuda,LIBRARIES,LINKER) are recipes.
-compile_cuda = build/nvcc $(CUDA_FLAGS) $(1) -c $< $(OUT)
+CACHED := common/make/cached
+compile_cuda = $(CACHED) build/nvcc $(CUDA_FLAGS) $(1) -c $< $(OUT)
 link_cuda = $(or $(2),$(HOST_CXX)) $(filter %.o,$^) $(1) $(CUDA_LINK) $(OUT)
 
 # A lab.mk may set these, with labNN in front: _FLAGS for nvcc, _LIBRARIES to link, _NEEDS for more to build first,
@@ -27,11 +28,25 @@ source_of = $(or $($(1)_SOURCE),$(1).cu)
 compiler_of = $(if $($(1)_COMPILE),cc,nvcc)
 compile_answer = $(or $($(1)_COMPILE),$(call compile_cuda,$($(1)_FLAGS) -I$(2) $(3)))
 
+link_answer = common/make/hide-names $< $(word 2,$^) -o $@.$$$$.o && \
+    $(or $($(1)_LINKER),$(HOST_CXX)) $@.$$$$.o $(filter-out $<,$(filter %.o,$^)) $($(1)_LIBRARIES) $(CUDA_LINK) $(OUT); \
+    status=$$?; rm -f $@.$$$$.o; exit $$status
+
+# Whatever can change a mark, besides the lab's own files. Two kits with the same version of a rubric give the same mark.
+MARKING_SOURCES := $(sort $(wildcard grader/*.[ch] common/lab/* common/sim/*.h \
+    $(patsubst %,common/sim/%/*.[ch],check device exec model ptx runtime)))
+
+build/known-good.o: common/lab/known_good.cu build/config.mk
+	$(call say,nvcc,$<)
+	$(Q)$(call compile_cuda,$(FAST_FLAGS))
+
 define lab_rules # its name and its folder
 $(1)_HEADERS := $(wildcard $(2)/*.h $(2)/*.cuh $(2)/lab.mk common/lab/*.h common/lab/*.cuh) build/config.mk
-.PHONY: $(1) grader-for-$(1)
+.PHONY: $(1) grader-for-$(1) gpu-grader-for-$(1)
 $(1): build/$(1) grader-for-$(1)
-grader-for-$(1): $$($(1)_NEEDS) build/sim/libcudart.so build/simgpu build/grader build/labs/$(1)/check.so build/labs/$(1)/yardsticks
+grader-for-$(1): $$($(1)_NEEDS) build/sim/libcudart.so build/simgpu build/grader \
+    $(addprefix build/labs/$(1)/,check.so yardsticks rubric-version try-compiling)
+gpu-grader-for-$(1): grader-for-$(1) build/labs/$(1)/known-good
 
 # Compared by content, since a file that is copied into place may be older than the last build.
 build/labs/$(1)/seen: $(2)/$(call source_of,$(1)) FORCE
@@ -47,17 +62,17 @@ build/labs/$(1)/main.o build/labs/$(1)/main-debug.o: $(2)/main.cu $$($(1)_HEADER
 	$(Q)$$(call compile_cuda,-DLAB_NAME=$(1) $$(if $$(findstring debug,$$@),-O0 -lineinfo,$$(FAST_FLAGS)))
 build/$(1): build/labs/$(1)/answer.o build/labs/$(1)/main.o $(LAB_OBJECTS)
 	$$(call say,link,$$@)
-	$(Q)$$(call link_cuda,$$($(1)_LIBRARIES),$$($(1)_LINKER))
+	$(Q)$$(call link_answer,$(1))
 build/$(1)-debug: build/labs/$(1)/answer-debug.o build/labs/$(1)/main-debug.o $(LAB_OBJECTS) | grader-for-$(1)
 	$$(call say,link,$$@)
-	$(Q)$$(call link_cuda,$$($(1)_LIBRARIES),$$($(1)_LINKER))
+	$(Q)$$(call link_answer,$(1))
 
 build/labs/$(1)/solution.o: $(2)/solution/$(call source_of,$(1)) $$($(1)_HEADERS) | $$($(1)_NEEDS)
 	$$(call say,$(call compiler_of,$(1)),$$<)
 	$(Q)$$(call compile_answer,$(1),$(2),$$(FAST_FLAGS))
 build/$(1)-solution: build/labs/$(1)/solution.o build/labs/$(1)/main.o $(LAB_OBJECTS) | grader-for-$(1)
 	$$(call say,link,$$@)
-	$(Q)$$(call link_cuda,$$($(1)_LIBRARIES),$$($(1)_LINKER))
+	$(Q)$$(call link_answer,$(1))
 
 # The driver with none of the student's code: the linker drops main, and what only main calls.
 build/labs/$(1)/yardsticks: build/labs/$(1)/main.o $(LAB_OBJECTS)
@@ -67,11 +82,20 @@ build/labs/$(1)/check.so: $(2)/check.c $(wildcard $(2)/*.h grader/*.h common/sim
 	$$(call say,cc,$$<)
 	$(Q)$$(CC) $$(KIT_CFLAGS) -O3 -shared -fPIC $$< -lm $$(OUT)
 
+build/labs/$(1)/known-good: build/known-good.o
+	$$(call say,link,$$@)
+	$(Q)$$(call link_cuda,$$($(1)_LIBRARIES))
+build/labs/$(1)/rubric-version: $(MARKING_SOURCES) $(sort $(wildcard $(addprefix $(2)/,check.c main.cu lab.mk *.h *.cuh)))
+	@mkdir -p $$(@D) && cat $$^ | sha256sum | head -c 8 >$$@.partial && mv $$@.partial $$@
+# For the grader, to see whether an answer that does not compile would do so with other options.
+build/labs/$(1)/try-compiling: $(wildcard $(2)/lab.mk) common/make/labs.mk
+	@mkdir -p $$(@D) && echo 'build/nvcc -Icommon/lab -I$(2) $$($(1)_FLAGS) -cubin -o /dev/null "$$$$@"' >$$@
+
 # Any other answer, which the grader has copied into a scratch folder.
 build/scratch-%/$(1).o: build/scratch-%/$(call source_of,$(1))
 	$(Q)$$(call compile_answer,$(1),$(2),$$(FAST_FLAGS))
 build/scratch-%/$(1): build/scratch-%/$(1).o build/labs/$(1)/main.o $(LAB_OBJECTS)
-	$(Q)$$(call link_cuda,$$($(1)_LIBRARIES),$$($(1)_LINKER))
+	$(Q)$$(call link_answer,$(1))
 endef
 $(foreach folder,$(LAB_FOLDERS),$(eval $(call lab_rules,$(call name_of,$(folder)),$(folder))))
 

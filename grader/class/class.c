@@ -169,7 +169,7 @@ int grade_class(const struct options *options, struct lab_entry *entry)
     static struct class class;
     static LIST(struct student *) waiting;
     class = (struct class){options, entry, source_name(entry), .uses_gpu = wants_gpu(options)};
-    char *problem = options->share ? NULL : build_grader_for(options, entry);
+    char *problem = options->share ? NULL : build_grader_for(options, entry, class.uses_gpu);
     if (problem) die("The lab's own files did not build:\n%s", problem);
     load_lab(entry);
     open_out_folder(&class);

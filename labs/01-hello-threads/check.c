@@ -176,7 +176,7 @@ static const struct check checks[] = {
      .hints = {"Run `build/lab01 part=line`, and compare it with the picture in the handout.",
                "Each block before this one holds blockDim.x elements. How many come before this thread's?",
                "Round the number of blocks up. The last block then has threads to spare, which must print nothing."}},
-    {"table", "each element of a table has one thread", 25, judge_table, "table",
+    {"table", "each element of a table has one thread", 20, judge_table, "table",
      .hints = {"It is task 3 twice over: once in x for the column, and once in y for the row.",
                "dim3 takes x first, so the grid's first number comes from the columns. Guard both directions.",
                "Each row before this one holds `columns` elements, however wide the grid is."}},
@@ -188,6 +188,7 @@ static const struct check checks[] = {
     {"device", "describe_gpu asks the device", 15, judge_device, "device",
      .hints = {"Task 6 lists the calls and the fields. Declare a cudaDeviceProp, and pass its address.",
                "threads_at_once is the product of two fields. free_bytes comes from a call of its own."}},
+    LEAKS_CHECK(5, "many"),
 };
 
 const struct lab lab = {"Hello, threads", prepare, LAB_TABLES};

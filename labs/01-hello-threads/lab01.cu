@@ -27,7 +27,7 @@ void count_off(int n, int threads)
 }
 
 // Task 4.
-__global__ void map(int rows, int columns)
+__global__ void locate(int rows, int columns)
 {
     int row = 0, column = 0, element = 0;
     printf("Block (%d, %d), thread (%d, %d) has row %d, column %d: element %d\n", blockIdx.x, blockIdx.y, threadIdx.x,
@@ -38,7 +38,7 @@ void map_out(int rows, int columns, int width, int height)
 {
     dim3 block(width, height);
     dim3 grid(1, 1);
-    map<<<grid, block>>>(rows, columns);
+    locate<<<grid, block>>>(rows, columns);
     CUDA_CHECK(cudaGetLastError());
 }
 

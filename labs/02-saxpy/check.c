@@ -1,5 +1,5 @@
 // The grader of lab 02.
-#include "rubric.h"
+#include "accesses.h"
 
 static void prepare_call(struct trial *trial, const char *a_name, const char *x_name, const char *y_name)
 {
@@ -21,7 +21,9 @@ static void prepare(struct trial *trial)
     if (n < 1) die("n must be at least 1.");
     prepare_call(trial, "a", "x", "y");
     if (calls > 1) prepare_call(trial, "a on the second call", "x on the second call", "y on the second call");
-    expect_device_work(trial, NULL, calls * 2 * n, calls * n * sizeof(float));
+
+    double bytes = calls * n * sizeof(float);
+    expect_work(trial, (struct work_needed){.flops = calls * 2 * n, .loaded_bytes = 2 * bytes, .stored_bytes = bytes});
 }
 
 static bool is_event(const struct operation *operation)
@@ -74,8 +76,7 @@ static double sector_bytes(const struct counts *counts)
 // A warp's request moves whole sectors, so threads that are far apart move far more than they use.
 static void judge_neighbours(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
-    struct counts counts = counts_in(trial, NULL);
-    double waste = ratio(sector_bytes(&counts), (double)(counts.global_load_bytes + counts.global_store_bytes));
+    double waste = sector_waste(trial, NULL);
     if (waste > 1.5)
         fail_check(verdict, worst_line(trial, NULL, sector_bytes),
                    "The threads of a warp touch elements that are far apart, and so ask for %.1f times the bytes that "
@@ -105,7 +106,7 @@ static const struct lab_case cases[] = {
 };
 
 static const struct check checks[] = {
-    {"kernel", "launch_saxpy is right at 5 sizes", 20, judge_correct, "kernel timed-kernel",
+    {"kernel", "launch_saxpy is right at {cases} sizes", 20, judge_correct, "kernel timed-kernel",
      .hints = {"Run `build/lab02 n=1000`. Which elements are wrong, and how many threads were launched?",
                "This is count_off of lab 01, with the loop's body in place of printf.",
                "You need three things: a global index, a guard, and a number of blocks that is rounded up."}},
@@ -113,10 +114,9 @@ static const struct check checks[] = {
      .hints = {"A kernel cannot use x and y where they are. Follow the five steps in the handout's picture.",
                "Sizes are in bytes, and cudaMemcpy takes the destination first.",
                "The loop reads y as well as x, so both go to the device. Only y comes back."}},
-    {"clean", "saxpy has no memory errors or leaks", 10, judge_findings, "host", "host",
-     .hints = {"Run `build/lab02 part=host`, and read the findings at the end.",
-               "Each cudaMalloc needs a cudaFree, after the copy back."}},
-    {"grid", "saxpy_any_grid is right in 6 grids", 10, judge_correct, "grid timed-grid",
+    {"clean", "saxpy has no memory errors or races", 5, judge_findings, "host", "host",
+     .hints = {"Run `build/lab02 part=host`, and read the findings at the end."}},
+    {"grid", "saxpy_any_grid is right in {cases} grids", 10, judge_correct, "grid timed-grid",
      .hints =
          {"With fewer threads than elements, each thread needs a loop. Where does it start, and how far is a step?",
           "Start at the global index, and step by the number of threads in the whole grid.",
@@ -127,16 +127,17 @@ static const struct check checks[] = {
     {"events", "time_saxpy returns the time between two events", 10, judge_events, "events",
      .hints = {"Task 4 lists the calls. Which of them go before the launch, and which after?",
                "Recording an event only queues it. Wait for the second one before you ask for the time."}},
-    {"kernel-rate", "launch_saxpy reaches 70% of a copy's rate", 10, judge_speed, "timed-kernel", "kernel",
+    {"kernel-rate", "launch_saxpy reaches {percent} of a copy's rate", 10, judge_speed, "timed-kernel", "kernel",
      .region = "launch_saxpy", .yardstick = "copy", .yardstick_words = "a copy that moves as many bytes", .floor = 0.35,
-     .target = 0.7,
+     .target = 0.7, .ceiling = 1.5,
      .hints = {"Run `build/simgpu profile build/lab02`. How many blocks are there, and how many threads in each?",
                "One launch, with one thread for each element and 128 to 512 threads in a block, is enough."}},
-    {"grid-rate", "saxpy_any_grid reaches 70% of a copy's rate", 10, judge_speed, "timed-grid", "grid neighbours",
+    {"grid-rate", "saxpy_any_grid reaches {percent} of a copy's rate", 10, judge_speed, "timed-grid", "grid neighbours",
      .region = "saxpy_any_grid", .yardstick = "copy", .yardstick_words = "a copy that moves as many bytes",
-     .floor = 0.35, .target = 0.7,
+     .floor = 0.35, .target = 0.7, .ceiling = 1.5,
      .hints = {"Run `build/simgpu profile build/lab02 -- part=grid`. Does every thread of every block get work?",
                "One loop is enough, with two loads and a store in each step and nothing else."}},
+    LEAKS_CHECK(5, "host"),
 };
 
 const struct lab lab = {"SAXPY", prepare, LAB_TABLES};

@@ -13,23 +13,26 @@ static const struct lab_case cases[] = {
 };
 
 static const struct check checks[] = {
-    {"output", "output is right at 7 sizes", 40, judge_output,
+    {"output", "output is right at {cases} sizes", 10, judge_output,
      .hints = {"The starter's output is right. What have you changed in run, and do the sizes still count bytes?",
                "When run returns, the result must be in host.out. cudaMemcpy waits for the copy; cudaMemcpyAsync does "
                "not."}},
-    {"clean", "no memory errors, races or leaks", 10, judge_findings, .needs = "output",
+    {"clean", "no memory errors or races", 5, judge_findings, .needs = "output",
      .hints = {"Each way to allocate has its own way to free.",
                "Memory from cudaMallocHost goes back to cudaFreeHost, and registered memory to cudaHostUnregister "
                "before free."}},
-    {"pinned", "copies use pinned memory", 25, judge_pinned_buffers, "timed", "output", .region = "run",
+    {"pinned", "copies use pinned memory", 35, judge_pinned_buffers, "timed", "output", .region = "run",
+     .starter = "pageable", .least_speed = 0.75,
      .hints = {"Run `build/simgpu profile build/lab04`. Which calls take the time, and where did their host memory "
                "come from?",
                "The copies stay as they are. What changes is how setup allocates host.in and host.out.",
                "cudaMallocHost(&pointer, bytes) takes the place of malloc, for both buffers. Then look at teardown."}},
-    {"rate", "reaches 65% of the link's rate", 25, judge_speed, "timed", "output clean pinned", .region = "run",
+    {"rate", "reaches {percent} of the link's rate", 45, judge_speed, "timed", "output clean pinned", .region = "run",
      .yardstick = "link", .yardstick_words = "pinned copies of the same bytes", .floor = 0.45, .target = 0.65,
+     .ceiling = 2.1, // the link carries data both ways at once
      .hints = {"Look at the timeline again. Is there anything in run besides one copy in, one kernel and one copy out?",
                "Allocate in setup, and copy each array in one piece: every call has a fixed cost of microseconds."}},
+    LEAKS_CHECK(5, "output"),
 };
 
 const struct lab lab = {"Pinned memory", prepare_stencil_calls, LAB_TABLES};

@@ -8,9 +8,11 @@ int main(int argc, char **argv)
     return drive_stencil();
 }
 
-// The link's rate: the same bytes in and then out, from pinned memory, with no kernel between.
+// The link's rate: the same bytes in and then out, from pinned memory, with no kernel between. The starter's time is
+// nearly all in the same copies from pageable memory.
 void yardsticks(void)
 {
     size_t bytes = lab_number("n") * sizeof(float);
     lab_time_link("link", bytes, bytes, false);
+    lab_time_pageable_link("pageable", bytes);
 }

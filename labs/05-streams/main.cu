@@ -19,9 +19,41 @@ int main(int argc, char **argv)
     return drive_stencil();
 }
 
-// The limit: the same bytes in and out at the same time, from pinned memory, with no kernel.
+static __global__ void starter_stencil(const float *in, const float *weights, float *out, int n)
+{
+    int i = RADIUS + blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n - RADIUS) return;
+
+    float sum = 0;
+    for (int j = -RADIUS; j <= RADIUS; j++) sum += weights[j + RADIUS] * in[i + j];
+    out[i] = sum / WIDTH;
+}
+
+// What the starter does: one thing at a time.
+static void time_starter(int n)
+{
+    size_t bytes = n * sizeof(float);
+    float *in = (float *)lab_device_poisoned(bytes);
+    float *out = (float *)lab_device_poisoned(bytes);
+    float *weights = (float *)lab_device_poisoned(WIDTH * sizeof(float));
+    float *host;
+    CUDA_CHECK(cudaMallocHost(&host, bytes));
+
+    while (lab_repeat("starter")) {
+        lab_start();
+        CUDA_CHECK(cudaMemcpy(weights, host, WIDTH * sizeof(float), cudaMemcpyHostToDevice));
+        CUDA_CHECK(cudaMemcpy(in, host, bytes, cudaMemcpyHostToDevice));
+        starter_stencil<<<(n + 255) / 256, 256>>>(in, weights, out, n);
+        CUDA_CHECK(cudaMemcpy(host, out, bytes, cudaMemcpyDeviceToHost));
+        lab_stop();
+    }
+    CUDA_CHECK(cudaFreeHost(host));
+}
+
+// The limit is the same bytes in and out at the same time, from pinned memory, with no kernel.
 void yardsticks(void)
 {
-    size_t bytes = lab_number("n") * sizeof(float);
-    lab_time_link("both ways", bytes, bytes, true);
+    int n = (int)lab_number("n");
+    lab_time_link("both ways", n * sizeof(float), n * sizeof(float), true);
+    time_starter(n);
 }

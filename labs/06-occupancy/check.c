@@ -1,6 +1,6 @@
 // The grader of lab 06. The reference for blocks_per_sm is the toolkit's cuda_occupancy.h, through occupancy_of.
+#include "accesses.h"
 #include "question.h"
-#include "rubric.h"
 
 enum { QUESTIONS_PER_CARD = 100, FEW_REGISTERS = 16 };
 static const int architectures[] = {75, 80, 86, 90};
@@ -98,7 +98,9 @@ static void prepare_copy(struct trial *trial)
     const float *in = random_floats(trial, "in", n, -1, 1);
     struct expected out = expect_floats(trial, "out", n, (struct layout){0});
     for (long i = 0; i < n; i++) out.values[i] = in[i];
-    expect_device_work(trial, NULL, 0, (double)n * sizeof(float));
+
+    double bytes = (double)n * sizeof(float);
+    expect_work(trial, (struct work_needed){.loaded_bytes = bytes, .stored_bytes = bytes});
 }
 
 static void prepare(struct trial *trial)
@@ -133,9 +135,7 @@ static void judge_answers(struct verdict *verdict, const struct check *check, st
 // Caches can hide a short stride from the time, so this goes by the count. Two float4s side by side are let through.
 static void judge_coalesced(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
-    struct counts counts = counts_in(trial, check->region);
-    double used = (double)(counts.global_load_bytes + counts.global_store_bytes);
-    double waste = 1 + ratio(wasted_sectors(&counts) * SECTOR_BYTES, used);
+    double waste = sector_waste(trial, NULL);
     if (waste > 2.5)
         fail_check(verdict, worst_line(trial, check->region, wasted_sectors),
                    "The threads of a warp touch elements that are far apart, and so ask for %.1f times the bytes that "
@@ -203,22 +203,24 @@ static const struct check checks[] = {
      "warps blocks registers shared",
      .hints = {"Each limit gives a number of blocks, and a block needs all four things at once.",
                "Work out all four for every block, in whole warps, and return the least."}},
-    {"output", "copy is right at 8 sizes and launches", 10, judge_output, "sizes low full",
+    {"output", "copy is right at {cases} sizes and launches", 8, judge_output, "sizes low full",
      .hints = {"The driver chooses the grid. Does your loop work for any gridDim.x and blockDim.x?",
                "n is seldom a multiple of what the grid moves in one trip. What copies the rest?"}},
-    {"clean", "no memory errors or races", 5, judge_findings, "sizes low full", "output",
+    {"clean", "no memory errors or races", 4, judge_findings, "sizes low full", "output",
      .hints = {"On the last trip, some of a thread's elements lie beyond n.",
                "Guard the loads as well as the stores, or leave the last, partial trip to a plain loop."}},
-    {"coalesced", "its loads and stores are coalesced", 5, judge_coalesced, "low", "output clean", .region = "copy",
+    {"coalesced", "its loads and stores are coalesced", 3, judge_coalesced, "low", "output clean", .region = "copy",
      .hints = {"In the first load of a trip, how far apart are the elements of threads 0 and 1?",
                "Do not give each thread a run of elements. Keep a thread's own a warp, a block or a grid apart."}},
-    {"full", "65% of copy bandwidth with the SMs filled", 5, judge_bandwidth, "full", "output clean", .region = "copy",
-     .yardstick = "memcpy", .yardstick_words = "cudaMemcpy of the same bytes", .floor = 0.4, .target = 0.65,
+    {"full", "{percent} of copy bandwidth with the SMs filled", 5, judge_bandwidth, "full", "output clean",
+     .region = "copy", .yardstick = "memcpy", .yardstick_words = "cudaMemcpy of the same bytes", .floor = 0.4,
+     .target = 0.65, .ceiling = 1.5,
      .hints = {"Run `build/simgpu profile build/lab06 -- part=full`, and look at the sectors for each request.",
                "A warp that loads 32 neighbouring floats needs 4 sectors. Keep a thread's own elements at least a "
                "warp apart."}},
-    {"low", "60% of copy bandwidth at 6% occupancy", 40, judge_bandwidth, "low", "output clean", .region = "copy",
+    {"low", "{percent} of copy bandwidth at 6% occupancy", 45, judge_bandwidth, "low", "output clean", .region = "copy",
      .yardstick = "memcpy", .yardstick_words = "cudaMemcpy of the same bytes", .floor = 0.35, .target = 0.6,
+     .ceiling = 1.5,
      .hints = {"Run `build/simgpu profile build/lab06`. What bounds the kernel? How many loads does a thread have in "
                "flight at once?",
                "The compiler keeps a load behind an earlier store, in case `in` and `out` overlap. So unrolling "

@@ -10,7 +10,11 @@ static void expect_counts(struct trial *trial, const float *readings, long n, lo
     int *counts = expect_ints(trial, "counts", BANDS * n, (struct layout){.columns = n});
     for (long day = 0; day < days; day++)
         for (long i = 0; i < n; i++) counts[(int)readings[day * n + i] / BAND_WIDTH * n + i]++;
-    expect_device_work(trial, "count_bands", 0, (double)n * sizeof(int));
+
+    expect_work(trial, (struct work_needed){.region = "count_bands",
+                                            .loaded_bytes = (double)(n * days) * sizeof(float),
+                                            .stored_bytes = (double)n * sizeof(int),
+                                            .starts_on_device = true});
 }
 
 // A level's total is the sum of the readings above it, less the level for each of them. Stations go in batches, so
@@ -38,7 +42,11 @@ static void expect_totals(struct trial *trial, const float *readings, long n, lo
             }
         }
     }
-    expect_device_work(trial, "sum_degree_days", (double)(n * days), (double)(LEVELS * n) * sizeof(float));
+
+    expect_work(trial, (struct work_needed){.region = "sum_degree_days",
+                                            .flops = (double)(n * days),
+                                            .stored_bytes = (double)(LEVELS * n) * sizeof(float),
+                                            .starts_on_device = true});
 }
 
 static void prepare(struct trial *trial)
@@ -85,22 +93,17 @@ static void judge_no_stack(struct verdict *verdict, const struct check *check, s
     }
 }
 
-// Counting in the output array has no stack frame, and the same traffic. Counting takes no flops, so it is the
-// loads that show that the device did it.
+// Counting in the output array has no stack frame, and the same traffic.
 static void judge_counts_on_chip(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
     struct counts counts = counts_in(trial, check->region);
     double n = (double)parameter(trial, "n"), out_bytes = BANDS * n * sizeof(int);
-    double in_bytes = n * (double)parameter(trial, "days") * sizeof(float);
     judge_no_stack(verdict, check, trial);
     if (global_written_bytes(&counts) > WRITES_PER_COUNT * out_bytes)
         fail_check(verdict, worst_line(trial, check->region, global_written_bytes),
                    "%s went to global memory, for %s of counts. Counters there cost what they do in local memory: keep "
                    "them in registers or shared memory, and store them at the end.",
                    size_words(global_written_bytes(&counts)).text, size_words(out_bytes).text);
-    if ((double)counts.global_load_bytes < in_bytes)
-        fail_check(verdict, NOWHERE, "Kernels loaded %s, and the readings are %s. Do the counting in a kernel.",
-                   size_words((double)counts.global_load_bytes).text, size_words(in_bytes).text);
 }
 
 // Other bounds will do if they promise as many threads. A kernel with no arithmetic, such as a fill, needs none.
@@ -121,7 +124,14 @@ static void judge_fits_bounds(struct verdict *verdict, const struct check *check
                    kernel->registers, BOUND_THREADS, BOUND_BLOCKS, REGISTER_BUDGET);
         return;
     }
+
     judge_no_stack(verdict, check, trial);
+    if (verdict->credit >= 1) return;
+
+    // Spilling less than the starter is progress, and earns up to half of the credit.
+    double starter_bytes = (double)counts_in(yardsticks_for(verdict->grading, trial), check->starter).local_bytes;
+    double share_left = ratio((double)counts_in(trial, check->region).local_bytes, starter_bytes);
+    verdict->credit = MAX(0, 0.5 * (1 - share_left));
 }
 
 // One station; a block's worth, less and more one; odd numbers of days; and more days than a byte can count.
@@ -138,27 +148,27 @@ static const struct lab_case cases[] = {
 };
 
 static const struct check checks[] = {
-    {"bands-output", "bands: right at 4 sizes, with no findings", 10, judge_correct, "bands bands-timed",
+    {"bands-output", "bands: right at {cases} sizes, with no findings", 7, judge_correct, "bands bands-timed",
      .hints =
          {"The starter's counts are right. Does each reading still add one to exactly one of its station's counters?",
           "Every counter starts at zero, can reach DAY_LIMIT, and is stored at the end even if it is still zero."}},
-    {"bands-stack", "bands: counts on the chip, with no stack frame", 25, judge_counts_on_chip, "bands-timed",
-     "bands-output", .region = "count_bands",
+    {"bands-stack", "bands: counts on the chip, with no stack frame", 20, judge_counts_on_chip, "bands-timed",
+     "bands-output", .region = "count_bands", .starter = "baseline", .least_speed = 1,
      .hints =
          {"Registers have names and no addresses. Which index into count[] is not known until the kernel runs?",
           "An index that is the counter of an unrolled loop is a constant. Can such a loop find the right counter?",
           "Visit all 16 counters for each reading, and add 1 to the one whose number is `band`, and 0 to the rest."}},
-    {"bands-speed", "bands: reaches 30% of a copy's rate", 10, judge_speed, "bands-timed", "bands-output bands-stack",
-     .region = "count_bands", .yardstick = "copy", .yardstick_words = "a copy that moves as many bytes", .floor = 0.15,
-     .target = 0.3,
+    {"bands-speed", "bands: reaches {percent} of a copy's rate", 15, judge_speed, "bands-timed",
+     "bands-output bands-stack", .region = "count_bands", .yardstick = "copy",
+     .yardstick_words = "a copy that moves as many bytes", .floor = 0.15, .target = 0.3, .ceiling = 1.5,
      .hints = {"Run `build/simgpu profile build/lab07 -- part=bands`. How many times is each reading loaded?",
                "Keep one thread for each station, and load each reading once."}},
-    {"degrees-output", "degrees: right at 4 sizes, with no findings", 10, judge_correct, "degrees degrees-timed",
+    {"degrees-output", "degrees: right at {cases} sizes, with no findings", 8, judge_correct, "degrees degrees-timed",
      .hints = {"The message names totals[level][station]. Are the wrong levels all those past your first group?",
                "Each group starts its totals from zero. Its first level counts twice: in what is taken off the "
                "reading, and in where the total is stored."}},
-    {"degrees-spills", "degrees: fits its launch bounds with no spills", 25, judge_fits_bounds, "degrees-timed",
-     "degrees-output", .region = "sum_degree_days",
+    {"degrees-spills", "degrees: fits its launch bounds with no spills", 20, judge_fits_bounds, "degrees-timed",
+     "degrees-output", .region = "sum_degree_days", .starter = "baseline", .least_speed = 1,
      .hints = {"The bounds allow 64 registers, and 96 totals are alive all through the loop over days. Does any total "
                "need another?",
                "Work on a group of levels at a time: in passes over the days, or with one thread for each group.",
@@ -166,16 +176,17 @@ static const struct check checks[] = {
                "a register too.",
                "Try 32 levels to a group, with blockIdx.y as the group. Take the group's first level off the reading "
                "once, before the unrolled loop."}},
-    {"degrees-speed", "degrees: 1.2 times as fast as the starter", 10, judge_speed, "degrees-timed",
+    {"degrees-speed", "degrees: {target} times as fast as the starter", 10, judge_speed, "degrees-timed",
      "degrees-output degrees-spills", .region = "sum_degree_days", .yardstick = "baseline",
      .yardstick_words = "the starter's kernel", .floor = 1.0, .target = 1.2,
      .hints = {"Run `build/simgpu profile build/lab07 -- part=degrees`. What bounds the kernel now?",
                "Totals in global memory cost what spills do. Keep them in registers, and store each once."}},
-    {"degrees-rate", "degrees: reaches 30% of the rate of its arithmetic", 10, judge_speed, "degrees-timed",
+    {"degrees-rate", "degrees: reaches {percent} of the rate of its arithmetic", 15, judge_speed, "degrees-timed",
      "degrees-output degrees-spills", .region = "sum_degree_days", .yardstick = "arithmetic",
      .yardstick_words = "the same arithmetic with no loads", .floor = 0.2, .target = 0.3,
      .hints = {"Look at the load requests in the profile. How many times is each reading loaded?",
                "Every group loads all the readings again, so use few groups: as many levels in each as fit."}},
+    LEAKS_CHECK(5, "bands-output degrees-output"),
 };
 
 const struct lab lab = {"Register spills", prepare, LAB_TABLES};

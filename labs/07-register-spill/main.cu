@@ -26,6 +26,17 @@ static __global__ void __launch_bounds__(256, 4) baseline_degrees(const float *r
     all_levels(readings, totals, n, days);
 }
 
+// The starter's other kernel.
+static __global__ void baseline_bands(const float *readings, int *counts, int n, int days)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= n) return;
+
+    int count[BANDS] = {0};
+    for (int day = 0; day < days; day++) count[(int)readings[day * n + i] / BAND_WIDTH]++;
+    for (int b = 0; b < BANDS; b++) counts[b * n + i] = count[b];
+}
+
 // The same arithmetic on made-up readings, folded into a few totals: no loads, and nothing to spill.
 static __global__ void arithmetic_alone(const float *readings, float *totals, int n, int days)
 {
@@ -41,8 +52,9 @@ static __global__ void arithmetic_alone(const float *readings, float *totals, in
 
 typedef void degrees_kernel(const float *readings, float *totals, int n, int days);
 
-static void time_kernel(const char *region, degrees_kernel *kernel, const float *readings, float *totals, int n,
-                        int days)
+template <typename result>
+static void time_kernel(const char *region, void (*kernel)(const float *, result *, int, int), const float *readings,
+                        result *totals, int n, int days)
 {
     while (lab_repeat(region)) {
         lab_start();
@@ -117,13 +129,15 @@ void yardsticks(void)
 {
     int n = (int)lab_number("n"), days = (int)lab_number("days");
     size_t bytes = (size_t)n * days * sizeof(float);
+    const float *readings = lab_device_random((size_t)n * days, 0, LEVELS - 1);
     if (lab_is("part", "bands")) {
-        lab_time_device_copy("copy", bytes + (size_t)BANDS * n * sizeof(int));
+        size_t count_bytes = (size_t)BANDS * n * sizeof(int);
+        lab_time_device_copy("copy", bytes + count_bytes);
+        time_kernel("baseline", baseline_bands, readings, (int *)lab_device_poisoned(count_bytes), n, days);
         return;
     }
-    float *readings = (float *)lab_device_poisoned(bytes);
+
     float *totals = (float *)lab_device_poisoned((size_t)LEVELS * n * sizeof(float));
-    CUDA_CHECK(cudaMemset(readings, 0x42, bytes)); // about 48.6; the kernel takes as long for any reading
     time_kernel("baseline", baseline_degrees, readings, totals, n, days);
     // More threads for fewer days, so that even a large card is evenly filled.
     time_kernel("arithmetic", arithmetic_alone, readings, totals, 8 * n, days / 8);

@@ -40,7 +40,11 @@ static void prepare(struct trial *trial)
         out.values[i] = path(kinds ? kinds[i] : i % 2 ? COSINE : SINE, in[i]);
         out.tolerances[i] = TOLERANCE;
     }
-    expect_device_work(trial, kinds ? "run_mixed" : "run_alternating", (double)n * STEPS, (double)n * sizeof(float));
+
+    expect_work(trial, (struct work_needed){.region = kinds ? "run_mixed" : "run_alternating",
+                                            .flops = (double)n * STEPS,
+                                            .stored_bytes = (double)n * sizeof(float),
+                                            .starts_on_device = true});
 }
 
 // The lines of the paths are in lab08.h, and the branch that leads to them is not: the launch is the better place.
@@ -54,18 +58,49 @@ static struct location idlest_launch(const struct trial *trial, const char *regi
     return worst ? site_location(worst->site) : NOWHERE;
 }
 
+// The counts of the lines of sine_path and cosine_path.
+static struct counts counts_of_paths(const struct trial *trial, const char *region)
+{
+    struct counts counts = {0};
+    struct operations operations = operations_in(trial, region);
+    EACH (each, &operations) {
+        if (!(*each)->profile) continue;
+
+        EACH (line, &(*each)->profile->lines)
+            if (strcmp(base_name(line->location.file), "lab08.h") == 0) add_counts(&counts, &line->counts);
+    }
+    return counts;
+}
+
+// Only the two paths are counted, so work elsewhere cannot raise the figure. Nor can a path whose result is thrown
+// away: the starter takes each element down one path, and any flops beyond the starter's count as idle threads.
 static void judge_threads(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
-    struct counts counts = counts_in(trial, check->region);
-    double threads = ratio((double)counts.thread_instructions, (double)counts.instructions);
-    double shown = floor(10 * threads) / 10;
-    show_figure(verdict, "%.1f", shown);
-    if (!grade_between(verdict, check, threads))
+    struct counts counts = counts_of_paths(trial, check->region);
+    struct counts needed = counts_of_paths(yardsticks_for(verdict->grading, trial), check->starter);
+    double paths_each = ratio((double)counts.flops, (double)needed.flops);
+    if (paths_each < 0.9) {
         fail_check(verdict, idlest_launch(trial, check->region),
-                   "The kernel launched here leaves lanes idle: %s runs %.1f threads per instruction, of 32. Give the "
-                   "32 threads of a warp "
-                   "elements that take the same path. Credit starts at %.0f and is full at %.0f.",
-                   check->region, shown, check->floor, check->target);
+                   "%s does not call sine_path or cosine_path of lab08.h for every element. The two paths stand for "
+                   "code that you cannot change: call them as they are.",
+                   check->region);
+        return;
+    }
+
+    bool has_spare_paths = paths_each > 1.02;
+    double threads = ratio((double)counts.thread_instructions, (double)counts.instructions);
+    if (has_spare_paths) threads /= paths_each;
+
+    double shown = floor(10 * threads + 1e-6) / 10;
+    show_figure(verdict, "%.1f", shown);
+    if (grade_between(verdict, check, threads)) return;
+
+    fail_check(verdict, idlest_launch(trial, check->region),
+               "The kernel launched here leaves lanes idle: in the two paths, %s runs %.1f useful threads per "
+               "instruction, of 32. Give the 32 threads of a warp elements that take the same path. Credit starts at "
+               "%.0f and is full at %.0f.",
+               check->region, shown, check->floor, check->target);
+    if (has_spare_paths) add_remark(verdict, "An element goes down %.1f paths on average, and needs 1.", paths_each);
 }
 
 // One element; a block's worth, less and more one; an odd number that ends inside a warp. `cosines` is a percentage.
@@ -84,25 +119,26 @@ static const struct lab_case cases[] = {
 };
 
 static const struct check checks[] = {
-    {"alternating-output", "alternating: right at 5 sizes, with no findings", 10, judge_correct,
+    {"alternating-output", "alternating: right at {cases} sizes, with no findings", 7, judge_correct,
      "alternating alternating-timed",
      .hints = {"The path still follows the element's index: even takes the sine. What changes is which element a "
                "thread takes.",
                "Write down the elements that threads 0, 1, 31, 32, 33 and 64 take. Is every element taken once?",
                "Compare the element's index with n, not the thread's. With n = 2, which threads have work?"}},
-    {"alternating-threads", "alternating: 30 threads per instruction", 20, judge_threads, "alternating-timed",
-     "alternating-output", .region = "run_alternating", .floor = 18, .target = 30,
+    {"alternating-threads", "alternating: {target} threads per instruction", 20, judge_threads, "alternating-timed",
+     "alternating-output", .region = "run_alternating", .floor = 18, .target = 30, .starter = "baseline",
+     .least_speed = 1,
      .hints = {"A branch is free when all 32 threads of a warp go the same way. Thread i need not take element i.",
                "Let two warps share 64 elements. Which should each take?",
                "With warp = thread / 32 and lane = thread % 32, a warp takes every second element: its index has 2 * "
                "lane and warp % 2 in it."}},
-    {"alternating-speed", "alternating: 1.4 times as fast as the starter", 15, judge_speed, "alternating-timed",
+    {"alternating-speed", "alternating: {target} times as fast as the starter", 20, judge_speed, "alternating-timed",
      "alternating-output alternating-threads", .region = "run_alternating", .yardstick = "baseline",
      .yardstick_words = "a kernel whose warps take both paths", .floor = 1.1, .target = 1.4,
      .hints = {"Busy threads are not always useful ones. Does any element go down both paths?",
                "Run `build/simgpu profile build/lab08`. It should show half the starter's instructions, and enough "
                "blocks to fill the card."}},
-    {"mixed-output", "mixed: right at 5 sizes, with no findings", 15, judge_correct, "mixed mixed-timed",
+    {"mixed-output", "mixed: right at {cases} sizes, with no findings", 8, judge_correct, "mixed mixed-timed",
      .hints =
          {"A block may hold only one kind, and the last block is not full. Which places in your list are filled then?",
           "Shared memory starts as rubbish. There is a barrier after the counters are cleared, and another after the "
@@ -110,21 +146,22 @@ static const struct check checks[] = {
           "A result goes to the place of the element that it came from, not of the thread that computed it.",
           "If the list is filled from both ends, the last block has a gap in the middle. Its last threads have work, "
           "so they must not return early, and those in the gap must not read the list."}},
-    {"mixed-threads", "mixed: 24 threads per instruction", 20, judge_threads, "mixed-timed", "mixed-output",
-     .region = "run_mixed", .floor = 18, .target = 24,
+    {"mixed-threads", "mixed: {target} threads per instruction", 20, judge_threads, "mixed-timed", "mixed-output",
+     .region = "run_mixed", .floor = 18, .target = 24, .starter = "baseline", .least_speed = 1,
      .hints =
          {"No formula says which elements are sines, so the block has to look, and then deal its elements out again.",
           "Build a list of the block's element indices in shared memory, with all the sines together. Then thread t "
           "takes entry t.",
           "atomicAdd(&counter, 1) hands each caller a different place. With a counter for each kind, fill the list "
           "from both ends."}},
-    {"mixed-speed", "mixed: 1.3 times as fast as the starter", 20, judge_speed, "mixed-timed",
+    {"mixed-speed", "mixed: {target} times as fast as the starter", 20, judge_speed, "mixed-timed",
      "mixed-output mixed-threads", .region = "run_mixed", .yardstick = "baseline",
      .yardstick_words = "a kernel whose warps take both paths", .floor = 1.05, .target = 1.3,
      .hints = {"Run `build/simgpu profile build/lab08 -- part=mixed`. Does any element go down both paths, and what "
                "does the sorting cost?",
                "Sort within each block, in shared memory, with all its threads at once. A block of 256 leaves only one "
                "warp in eight mixed."}},
+    LEAKS_CHECK(5, "alternating-output mixed-output"),
 };
 
 const struct lab lab = {"Warp divergence", prepare, LAB_TABLES};

@@ -4,6 +4,9 @@
 #include "cuda_check.h"
 #include "paths.h"
 
+#undef sinf
+#undef cosf
+
 // The two paths stand for any two different, costly computations. Call them as they are: what you choose is which
 // thread calls which.
 static __device__ inline float sine_path(float value)

@@ -17,7 +17,12 @@ static void prepare(struct trial *trial)
     for (long column = 0; column < columns; column++)
         for (long row = 0; row < rows; row++) out.values[column * rows + row] = in[row * columns + column];
     // One row or one column is its own transpose, and may simply be copied.
-    if (MIN(rows, columns) > 1) expect_device_work(trial, "transpose", 0, (double)(rows * columns) * sizeof(float));
+    if (MIN(rows, columns) == 1) return;
+
+    double bytes = (double)(rows * columns) * sizeof(float);
+    expect_work(trial,
+                (struct work_needed){
+                    .region = "transpose", .loaded_bytes = bytes, .stored_bytes = bytes, .starts_on_device = true});
 }
 
 static const struct lab_case cases[] = {
@@ -28,41 +33,45 @@ static const struct lab_case cases[] = {
     {"sizes", "rows=1 columns=1"},
     {"sizes", "rows=1 columns=1000"},
     {"sizes", "rows=1000 columns=3"},
+    {"sizes", "rows=2 columns=32768"},
+    {"sizes", "rows=32768 columns=2"},
     {"timed", "rows=2048 columns=2048", .on_gpu = "rows=4096 columns=8192"},
     {"by-hand", "part=sweep n=524288", .on_gpu = "n=8388608"},
     {"by-hand", "part=gather n=524288 stride=1 offset=0", .on_gpu = "n=8388608"},
 };
 
 static const struct check checks[] = {
-    {"output", "output is right at 8 sizes", 25, judge_output, "sizes timed",
+    {"output", "output is right at {cases} sizes", 10, judge_output, "sizes timed",
      .hints = {"Try the size that fails by hand, as in `build/lab09 rows=32 columns=96`. If only square matrices work, "
                "look for a `rows` that should be `columns`.",
                "The tile at block row y and block column x of `in` goes to block row x and block column y of `out`. "
                "Swap the block's indices, and let threadIdx.x still run along a row.",
                "A thread stores another element than it loaded, so the load and the store each need a guard of their "
                "own, and no thread may return between them."}},
-    {"clean", "no memory errors, races or leaks", 15, judge_findings, "sizes timed", "output",
+    {"clean", "no memory errors or races", 5, judge_findings, "sizes timed", "output",
      .hints = {"A thread reads an element of the tile that another thread wrote. What makes it wait for that thread?",
                "Every thread of the block must reach __syncthreads(), so put it outside the guards."}},
-    {"sectors", "at most 4.5 sectors per 32 floats", 20, judge_sectors, "timed", "output clean", .region = "transpose",
-     .floor = 8, .target = 4.5,
+    {"sectors", "at most {target} sectors per 32 floats", 25, judge_sectors, "timed", "output clean",
+     .region = "transpose", .floor = 8, .target = 4.5, .starter = "baseline", .least_speed = 1,
      .hints = {"A warp is 32 threads with consecutive threadIdx.x. How far apart are their addresses on that line?",
                "Swapping the indices only moves the stride from the stores to the loads. Turn the data round in shared "
                "memory, where a stride wastes no sectors.",
                "Load a row of `in` into tile[threadIdx.y][threadIdx.x], wait for the block, and store "
                "tile[threadIdx.x][threadIdx.y] along a row of `out`."}},
-    {"banks", "at most 1 bank conflict per request", 15, judge_bank_conflicts, "timed", "output clean sectors",
+    {"banks", "at most {target} bank conflict per request", 20, judge_bank_conflicts, "timed", "output clean sectors",
      .region = "transpose", .floor = 4, .target = 1,
      .hints = {"Which banks hold tile[0][0], tile[1][0] and tile[2][0]?",
                "The elements of a column are one row's length apart. Which lengths put 32 of them in 32 banks?",
                "Declare the rows of the tile one float longer, and leave the indices as they are."}},
-    {"speed", "reaches 70% of a copy's speed", 25, judge_speed, "timed", "output clean sectors", .region = "transpose",
-     .yardstick = "copy", .yardstick_words = "a copy of the same bytes", .floor = 0.4, .target = 0.7,
+    {"speed", "reaches {percent} of a copy's speed", 35, judge_speed, "timed", "output clean sectors",
+     .region = "transpose", .yardstick = "copy", .yardstick_words = "a copy of the same bytes", .floor = 0.4,
+     .target = 0.7, .ceiling = 1.5,
      .hints = {"Run `build/simgpu profile build/lab09`, and read the line \"bound by\". The aim is DRAM bandwidth.",
                "If it says latency, too few loads are in flight, as in lab 06: each thread makes one, and then waits "
                "at the barrier.",
                "Keep the tile at 32 by 32 and make the block 32 by 8. Each thread moves four elements, eight rows "
                "apart, in a loop whose bounds are constants."}},
+    LEAKS_CHECK(5, "output"),
 };
 
 const struct lab lab = {"Coalescing", prepare, LAB_TABLES};

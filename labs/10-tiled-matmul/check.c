@@ -1,7 +1,7 @@
 // The grader of lab 10. Its reference is in grader/matmul.c.
 #include "matmul.h"
 
-enum { SIZE_LIMIT = 16384 };
+enum { SIZE_LIMIT = 16384, LEAST_SAVING_32 = 24 };
 
 static double products_in(const struct trial *trial)
 {
@@ -15,7 +15,7 @@ static void prepare(struct trial *trial)
     if (MAX(MAX(m, n), k) > SIZE_LIMIT) die("m, n and k must be at most %d.", SIZE_LIMIT);
     if (tile != 16 && tile != 32 && !is_part(trial, "sweep")) die("tile must be 16 or 32.");
     prepare_matmul(trial);
-    expect_device_work(trial, "matmul", products_in(trial), (double)(m * n) * sizeof(float));
+    expect_work(trial, matmul_work(trial, "matmul"));
 }
 
 // In the plain kernel, a warp makes two requests for each 32 multiplications.
@@ -30,6 +30,12 @@ static void judge_requests(struct verdict *verdict, const struct check *check, s
                    "block fetch each float of a and b once, into shared memory, and multiply from there. Credit starts "
                    "at %g times fewer and is full at %g.",
                    trial->parameters, counts.global_load_requests, plain, check->floor, check->target);
+}
+
+static void judge_large(struct verdict *verdict, const struct check *check, struct trial *trial)
+{
+    judge_correct(verdict, check, trial);
+    if (verdict->credit >= 1) judge_requests(verdict, check, trial);
 }
 
 // The profile of a padded tile shows nothing wrong, so say what it lacks. Read a word at a time, the tiles cost two
@@ -60,12 +66,13 @@ static const struct lab_case cases[] = {
     {"sizes", "m=31 n=65 k=95 tile=32 calls=2"},
     {"sizes", "m=1 n=1 k=1 tile=16"},
     {"sizes", "m=97 n=1 k=5 tile=32"},
+    {"sizes", "m=3 n=5 k=16384 tile=16"},
     {"timed", "m=512 n=512 k=512 tile=32", .on_gpu = "m=4096 n=4096 k=4096"},
     {"by-hand", "part=sweep m=512 n=512 k=512", .on_gpu = "m=4096 n=4096 k=4096"},
 };
 
 static const struct check checks[] = {
-    {"output", "output is right at 7 sizes", 25, judge_output, "whole-16 whole-32 sizes",
+    {"output", "output is right at {cases} sizes", 10, judge_output, "whole-16 whole-32 sizes",
      .hints = {"Look at the sizes that fail. If the tile divides them all, check the indices and the barriers; if not, "
                "the edges.",
                "At the step that starts at `start`, the block needs columns start to start + TILE - 1 of a, and the "
@@ -74,31 +81,33 @@ static const struct check checks[] = {
                "Guard each load and the store separately.",
                "Where a tile hangs over the edge of a or b, put 0 in it. Left alone, the cell holds rubbish or the "
                "last step's value."}},
-    {"clean", "no memory errors, races or leaks", 15, judge_findings, "whole-16 whole-32 sizes", "output",
+    {"clean", "no memory errors or races", 5, judge_findings, "whole-16 whole-32 sizes", "output",
      .hints = {"Suppose that one warp is a whole step ahead of another. What does it do to the tiles?",
                "Each step needs two barriers: one after the tiles are filled, and one after they are used.",
                "A load beyond the edge is an error even if its value is never used. Each load has two indices to "
                "guard."}},
-    {"requests-16", "tiles of 16 make 12 times fewer global loads", 15, judge_requests, "whole-16", "output clean",
-     .region = "matmul", .floor = 4, .target = 12,
+    {"requests-16", "tiles of 16 make {target} times fewer global loads", 15, judge_requests, "whole-16",
+     "output clean", .region = "matmul", .floor = 1.2, .target = 12,
      .hints = {"How many threads of a block read a[row * k + i]? How many read b[i * n + column]?",
                "Both a and b need a tile. With only one of them in shared memory, half of the loads remain.",
                "Loop over k in steps of TILE. In each, a thread loads one float of each tile, waits, adds TILE "
                "products from shared memory, and waits again."}},
-    {"requests-32", "tiles of 32 make 24 times fewer global loads", 15, judge_requests, "whole-32", "output clean",
-     .region = "matmul", .floor = 16, .target = 24,
+    {"requests-32", "tiles of 32 make {target} times fewer global loads", 15, judge_requests, "whole-32",
+     "output clean", .region = "matmul", .floor = 16, .target = LEAST_SAVING_32,
      .hints =
          {"The saving is the width of the tile. Does your kernel use the width that it is given?",
           "Size the shared arrays and the loops with the template's TILE, so that one kernel serves both widths."}},
-    {"large", "the large product that is timed is right", 5, judge_correct, "timed", "output clean requests-32",
+    {"large", "the same tiles are right on a large product", 25, judge_large, "timed", "output clean requests-32",
+     .region = "matmul", .floor = LEAST_SAVING_32, .target = LEAST_SAVING_32, .starter = "plain", .least_speed = 0.7,
      .hints = {"Small products are right. Does anything in your code assume a limit on m, n or k?",
                "Run `build/lab10`, which takes this case, and then shrink one size at a time until it passes."}},
-    {"speed", "1.08 times as fast as the plain kernel", 25, judge_tiled_speed, "timed", "large", .region = "matmul",
+    {"speed", "{target} times as fast as the plain kernel", 25, judge_tiled_speed, "timed", "large", .region = "matmul",
      .yardstick = "plain", .yardstick_words = "the plain kernel", .floor = 1, .target = 1.08,
      .hints = {"Run `build/simgpu profile build/lab10`. Are there 4 sectors to a request, and no bank conflicts?",
                "threadIdx.x should run along a row: of a, of b, of c and of both tiles.",
                "The inner loop should run exactly TILE times with no guard, and add to a local variable. Do not pad "
                "the tiles: rows that start at multiples of 16 bytes can be read four floats at a time."}},
+    LEAKS_CHECK(5, "output"),
 };
 
 const struct lab lab = {"Tiled matrix product", prepare, LAB_TABLES};

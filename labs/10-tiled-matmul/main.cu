@@ -6,7 +6,7 @@
 typedef void product(const float *a, const float *b, float *c, int m, int n, int k, int tile);
 
 // The baseline, which is the starter.
-__global__ void plain(const float *a, const float *b, float *c, int m, int n, int k)
+static __global__ void plain(const float *a, const float *b, float *c, int m, int n, int k)
 {
     int row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
     if (row >= m || column >= n) return;
@@ -68,19 +68,10 @@ int main(int argc, char **argv)
     return lab_end();
 }
 
-// Ordinary numbers, since a card draws less power on constant data and may then run faster.
-static void fill_with_noise(float *device, size_t bytes)
-{
-    float *host = (float *)malloc(bytes);
-    for (size_t i = 0; i < bytes / sizeof(float); i++) host[i] = (float)(2 * drand48() - 1);
-    CUDA_CHECK(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice));
-    free(host);
-}
-
 void yardsticks(void)
 {
     struct matrices all = new_matrices();
-    fill_with_noise(all.a, all.a_bytes);
-    fill_with_noise(all.b, all.b_bytes);
+    all.a = lab_device_random((size_t)all.m * all.k, -1, 1);
+    all.b = lab_device_random((size_t)all.k * all.n, -1, 1);
     time_product("plain", plain_matmul, all, (int)lab_number("tile"));
 }

@@ -21,7 +21,13 @@ static void prepare(struct trial *trial)
     // One addition rounds the same way everywhere, so the sum is exact. In 3D, messages count rows through the slices.
     struct expected sum = expect_floats(trial, "sum", count, (struct layout){.columns = width});
     for (long i = 0; i < count; i++) sum.values[i] = a[i] + b[i];
-    expect_device_work(trial, "add", (double)count, (double)count * sizeof(float));
+
+    double bytes = (double)count * sizeof(float);
+    expect_work(trial, (struct work_needed){.region = "add",
+                                            .flops = (double)count,
+                                            .loaded_bytes = 2 * bytes,
+                                            .stored_bytes = bytes,
+                                            .starts_on_device = true});
 }
 
 static const struct array_report *reports_of(const struct trial *trial)
@@ -97,10 +103,11 @@ static const struct lab_case cases[] = {
     {"3d-timed", "part=3d width=253 height=95 depth=81", .on_gpu = "width=509 height=255 depth=250"},
     {"3d-window", "part=3d width=31 height=9 depth=5 window=1"},
     {"3d-window", "part=3d width=257 height=1 depth=2 window=1"},
+    {"3d-window", "part=3d width=2 height=260 depth=260 window=1"}, // more rows than a grid has blocks in y or z
 };
 
 static const struct check checks[] = {
-    {"output-2d", "2D: output is right at 4 sizes", 10, judge_output, "2d 2d-timed",
+    {"output-2d", "2D: output is right at {cases} sizes", 5, judge_output, "2d 2d-timed",
      .hints =
          {"allocate_2d, upload_2d, the kernel and download_2d must agree on where each row starts.",
           "Every width and pitch that CUDA takes or returns is in bytes. The host's pitch is width * sizeof(float).",
@@ -111,11 +118,11 @@ static const struct check checks[] = {
      .hints = {"cudaMemcpy and y * width + x both take it that one row starts where the last one ended.",
                "a, b and sum may each have a different pitch, so one index cannot serve all three.",
                "Copy with cudaMemcpy2D, and write a __device__ function that returns the start of row y of an array."}},
-    {"sectors-2d", "2D: rows are aligned, at most 4.5 sectors per 32 floats", 10, judge_alignment, "2d-timed",
+    {"sectors-2d", "2D: rows are aligned, at most {target} sectors per 32 floats", 15, judge_alignment, "2d-timed",
      "padding-2d", .region = "add", .floor = 4.8, .target = 4.5,
      .hints = {"A row of 2001 floats is 8004 bytes. Where in a 32-byte sector does the next row start?",
                "Allocate with cudaMallocPitch, and keep threadIdx.x running along a row."}},
-    {"output-3d", "3D: output is right at 4 sizes", 10, judge_output, "3d 3d-timed",
+    {"output-3d", "3D: output is right at {cases} sizes", 5, judge_output, "3d 3d-timed",
      .hints = {"In sum[r][x], r counts rows through all the slices: it is z * height + y.",
                "An extent's width is in bytes, but its height and depth are not.",
                "Zero the cudaMemcpy3DParms first. Describe the host's array with make_cudaPitchedPtr(host, row_bytes, "
@@ -125,23 +132,23 @@ static const struct check checks[] = {
      .hints = {"A window's slices have more rows than `height`. Which field of the array says how many?",
                "Copy with cudaMemcpy3D, which knows about slices as well as rows.",
                "Row y of slice z is row z * ysize + y of the allocation, and each array has its own ysize and pitch."}},
-    {"sectors-3d", "3D: rows are aligned, at most 4.5 sectors per 32 floats", 10, judge_alignment, "3d-timed",
+    {"sectors-3d", "3D: rows are aligned, at most {target} sectors per 32 floats", 15, judge_alignment, "3d-timed",
      "padding-3d", .region = "add", .floor = 4.8, .target = 4.5,
      .hints = {"The rows need padding, just as in two dimensions.",
                "Allocate with cudaMalloc3D, and keep threadIdx.x running along a row."}},
-    {"clean", "no memory errors, races or leaks", 10, judge_findings, NULL, "output-2d output-3d",
-     .hints = {"The grid is rounded up in both x and y, so the kernel must guard both.",
-               "The driver frees the three arrays. Anything else that you allocate is yours to free."}},
+    {"clean", "no memory errors or races", 5, judge_findings, NULL, "output-2d output-3d",
+     .hints = {"The grid is rounded up in both x and y, so the kernel must guard both."}},
     {"copies", "arrays are copied whole, not by rows or slices", 10, judge_copies, "2d-timed 3d-timed",
      "padding-2d padding-3d",
      .hints = {"Run `build/lab11`, and look at the times of the upload and the download.",
                "cudaMemcpy2D and cudaMemcpy3D loop over the rows for you, in the copy engine."}},
-    {"speed", "both additions reach 60% of a copy's speed", 10, judge_speed, "2d-timed 3d-timed",
+    {"speed", "both additions reach {percent} of a copy's speed", 10, judge_speed, "2d-timed 3d-timed",
      "sectors-2d sectors-3d clean", .region = "add", .yardstick = "copy", .yardstick_words = "a copy of as many bytes",
-     .floor = 0.3, .target = 0.6,
+     .floor = 0.3, .target = 0.6, .ceiling = 1.5,
      .hints =
          {"Run `build/simgpu profile build/lab11`, and again with `-- part=3d`. What bounds the kernel?",
           "The starter's launches were fast enough: one launch for the whole array, and a thread for each element."}},
+    LEAKS_CHECK(5, "output-2d output-3d"),
 };
 
 const struct lab lab = {"Pitched arrays", prepare, LAB_TABLES};

@@ -158,8 +158,10 @@ static void prepare(struct trial *trial)
     if (is_part(trial, "roofline")) return;
     const char *part = is_part(trial, "direct") ? "direct" : "separable";
     double flops = pixels * (is_part(trial, "direct") ? TAPS * TAPS : 2 * TAPS);
-    expect_device_work(trial, part, flops, pixels * sizeof(float));
-    expect_device_work(trial, NULL, calls * flops, calls * pixels * sizeof(float));
+    double bytes = pixels * sizeof(float);
+    expect_work(trial,
+                (struct work_needed){.region = part, .flops = flops, .stored_bytes = bytes, .starts_on_device = true});
+    expect_work(trial, (struct work_needed){.flops = calls * flops, .stored_bytes = calls * bytes});
 }
 
 static bool is_near(double value, double wanted, double share)
@@ -220,7 +222,7 @@ static void judge_per_pixel(struct verdict *verdict, const struct check *check, 
     struct counts counts = counts_in(trial, check->region);
     double each = measure(&counts) / pixels_of(trial);
     show_figure(verdict, "%.0f", ceil(each));
-    if (each > check->target)
+    if (!grade_between(verdict, check, each))
         fail_check(verdict, worst_line(trial, check->region, measure), "the blur takes %.0f %s for each pixel, %s",
                    ceil(each), what, advice);
 }
@@ -296,41 +298,42 @@ static const struct check checks[] = {
     {"prediction", "the bound is predicted rightly", 10, judge_prediction, "prediction",
      .hints = {"Work out the time that the flops alone would take, and the time that the bytes alone would.",
                "The two overlap, so the longer time is the prediction, and its roof is the bound."}},
-    {"direct", "direct blur is right and clean", 10, judge_correct, "direct direct-counted",
+    {"direct", "direct blur is right and clean", 5, judge_correct, "direct direct-counted",
      .hints = {"Run build/lab12 and look at build/lab12.png. Is the fault at the image's edges, or at every tile's?",
                "A thread whose own pixel is outside the image must still load its part of the tile, and reach the "
                "barrier.",
                "The tile is RADIUS larger on every side, corners included. Clamp the image's coordinates as you load "
                "it, as signed ints."}},
-    {"loads", "direct: at most 150 global loads a pixel", 15, judge_loads, "direct-counted", "direct", "direct",
-     .target = 150,
+    {"loads", "direct: at most {target} global loads a pixel", 10, judge_loads, "direct-counted", "direct", "direct",
+     .floor = 500, .target = 150,
      .hints = {"The starter loads two things for each weight. Both must come from somewhere else.",
                "For the weights, one word of their declaration changes. The pixels need a tile, as in lab 10.",
                "Fill the tile with two loops that step by the block's size, since it has more pixels than the block "
                "has threads. Then __syncthreads()."}},
-    {"direct-roof", "direct: 40% of the roof", 15, judge_roof, "direct-timed", "direct loads", "direct", .floor = 0.25,
-     .target = 0.40,
+    {"direct-roof", "direct: {percent} of the roof", 22, judge_roof, "direct-timed", "direct loads", "direct",
+     .floor = 0.25, .target = 0.40, .ceiling = 1.5,
      .hints = {"Profile it. How many loads from shared memory are there for each FMA?",
                "Two pixels, one above the other, share all but one of the inputs in each column. Give a thread 4 or 8.",
                "For each j, load the strip's column of the tile into a small array, and use it for all the strip's "
                "sums. Loops over that array need #pragma unroll, or it goes to the stack (lab 07)."}},
-    {"separable", "separable blur is right and clean", 10, judge_correct, "separable separable-counted",
+    {"separable", "separable blur is right and clean", 5, judge_correct, "separable separable-counted",
      .hints = {"Run build/lab12 and look at the third panel of build/lab12.png.",
                "The second pass needs the result of the first for RADIUS pixels beyond the block's own, on both sides.",
                "Wherever one thread reads what another wrote to shared memory, a barrier must come between: after "
                "loading a tile, and after the first pass."}},
-    {"flops", "separable: at most 200 flops a pixel", 15, judge_flops, "separable-counted", "separable", "separable",
-     .target = 200,
+    {"flops", "separable: at most {target} flops a pixel", 10, judge_flops, "separable-counted", "separable",
+     "separable", .floor = 500, .target = 200,
      .hints =
          {"Take line[i] out of the inner sum. What is left is the same for TAPS pixels in a column.",
           "Start with two kernels: one blurs `in` across into `scratch`, and one blurs `scratch` down into `out`."}},
-    {"separable-roof", "separable: 55% of the roof", 15, judge_roof, "separable-timed", "separable flops", "separable",
-     .floor = 0.30, .target = 0.55,
+    {"separable-roof", "separable: {percent} of the roof", 23, judge_roof, "separable-timed", "separable flops",
+     "separable", .floor = 0.30, .target = 0.55, .ceiling = 1.5,
      .hints = {"Run build/lab12 part=roofline. Which roof is over the blur now, and what do two kernels cost there?",
                "Load the tile as the direct blur does, blur its rows across into a second shared array, and blur that "
                "down.",
                "A tile of 32 by 32 pixels suits 256 threads: a lower one is mostly halo, and a taller one leaves too "
                "few blocks on an SM. Strips save loads in the pass down, as in task 3."}},
+    LEAKS_CHECK(5, "direct separable"),
 };
 
 const struct lab lab = {"The roofline of a blur", prepare, LAB_TABLES};

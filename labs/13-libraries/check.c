@@ -40,7 +40,7 @@ static void prepare_clip(struct trial *trial)
     float *values = random_floats(trial, "values", count, -1, 1);
     values[0] = -fabsf(values[0]) - 1, values[count - 1] = -fabsf(values[count - 1]) - 1; // so that the ends are tested
     expect_exactly(trial, "values", values, count, 0);
-    expect_device_work(trial, NULL, 0, sizeof(float));
+    expect_work(trial, (struct work_needed){.stored_bytes = sizeof(float), .allows_libraries = true});
 }
 
 // A library adds up in a tree, or in many partial sums, so its error is that of a short sum.
@@ -60,7 +60,7 @@ static void prepare_error(struct trial *trial)
     *error.tolerances = error_tolerance(count, *error.values);
     expect_exactly(trial, "guesses afterwards", guesses, count, -INFINITY);
     expect_exactly(trial, "targets afterwards", targets, count, -INFINITY);
-    expect_device_work(trial, NULL, (double)count, 0);
+    expect_work(trial, (struct work_needed){.flops = (double)count, .allows_libraries = true});
 }
 
 struct shape {
@@ -132,16 +132,19 @@ static void prepare(struct trial *trial)
     if (is_part(trial, "clip")) return prepare_clip(trial);
     if (is_part(trial, "error")) return prepare_error(trial);
     if (is_part(trial, "multiply")) {
-        double outputs = (double)elements(parameter(trial, "m"), parameter(trial, "n"));
+        struct work_needed work = matmul_work(trial, NULL);
+        work.starts_on_device = false; // the whole run includes the test harness's copies
+        work.allows_libraries = true;
+        elements(parameter(trial, "m"), parameter(trial, "n"));
         prepare_matmul(trial);
-        return expect_device_work(trial, NULL, outputs * (double)parameter(trial, "k"), outputs * sizeof(float));
+        return expect_work(trial, work);
     }
     double flops = 0;
     for (int call = 0; call == 0 || call < MIN(parameter(trial, "calls"), 2); call++) {
         prepare_network(trial, call ? " on the second call" : "", shape_of(trial, call));
         flops += network_flops(shape_of(trial, call));
     }
-    expect_device_work(trial, NULL, flops, 0);
+    expect_work(trial, (struct work_needed){.flops = flops, .allows_libraries = true});
 }
 
 // What came after setup: the driver marks the start of the work with the part's region.
@@ -155,16 +158,10 @@ static struct operations after_setup(const struct trial *trial)
 
 static bool is_from_cublas(const struct profile *kernel)
 {
-    return strstr(kernel->name, "stand_in_for_cublas");
+    return kernel->is_from_library && strstr(kernel->name, "stand_in_for_cublas");
 }
 
-// CUB is the layer under Thrust, and may be called directly.
-static bool is_from_library(const struct profile *kernel)
-{
-    return is_from_cublas(kernel) || starts_with(kernel->name, "thrust::") || starts_with(kernel->name, "cub::");
-}
-
-// A status that the program ignored explains a wrong output, and a handle explains a leak.
+// A status that the program ignored explains a wrong output.
 static void judge_right(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
     judge_correct(verdict, check, trial);
@@ -172,24 +169,6 @@ static void judge_right(struct verdict *verdict, const struct check *check, stru
     EACH (note, &trial->record->findings->notes)
         if (starts_with(note->message, "cublas"))
             fail_check(verdict, note->location, "%s Wrap each call in CUBLAS_CHECK.", note->message);
-    struct operations operations = operations_in(trial, NULL);
-    EACH (finding, &trial->record->findings->list) {
-        EACH (each, &operations) {
-            if (strcmp(finding->topic, "leak") != 0 || (*each)->kind != ALLOCATION ||
-                strcmp((*each)->name, "cublasCreate") != 0)
-                continue;
-            if (site_location((*each)->site).line != finding->location.line) continue;
-            return fail_check(verdict, NOWHERE, "That memory belongs to a cuBLAS handle, and cublasDestroy frees it.");
-        }
-    }
-}
-
-static void show_measured(struct verdict *verdict, const struct check *check, const struct trial *trial)
-{
-    const struct trial *on_gpu = trial->on_gpu;
-    if (!on_gpu || on_gpu->problem || on_gpu->mismatch || !check->region) return;
-    append(&verdict->message, "%sOn your GPU, measured and not scored: %s with %s.", verdict->message ? "\n" : "",
-           time_words(time_in(on_gpu, check->region)).text, on_gpu->parameters);
 }
 
 // Kernels of the student's own may move data about, as a transpose does, so long as cuBLAS does the arithmetic.
@@ -222,7 +201,7 @@ static void require_cublas(struct verdict *verdict, const struct trial *trial, d
 static void judge_cublas(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
     require_cublas(verdict, trial, (double)(parameter(trial, "m") * parameter(trial, "n") * parameter(trial, "k")));
-    show_measured(verdict, check, trial);
+    show_unscored_time(verdict, check, trial);
 }
 
 static double bytes_copied(const struct trial *trial, enum direction direction)
@@ -234,18 +213,28 @@ static double bytes_copied(const struct trial *trial, enum direction direction)
     return bytes;
 }
 
+// By any route, so also through managed memory.
+static double bytes_crossing(const struct trial *trial)
+{
+    double bytes = 0;
+    struct operations operations = after_setup(trial);
+    EACH (each, &operations) bytes += (double)((*each)->uploaded_bytes + (*each)->downloaded_bytes);
+    return bytes;
+}
+
 static void judge_thrust(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
     const char *step = is_part(trial, "clip") ? "clip" : "squared_error";
     struct operations operations = after_setup(trial);
     EACH (each, &operations)
-        if ((*each)->profile && !is_from_library((*each)->profile))
+        if ((*each)->profile && !(*each)->profile->is_from_library)
             return fail_check(verdict, site_location((*each)->site),
                               "%s launches a kernel of your own, %.60s. Use one of Thrust's algorithms.", step,
                               (*each)->profile->name);
     // The driver itself fetches `values`, or `guesses` and `targets`.
     double fetched = (double)parameter(trial, "count") * sizeof(float) * (is_part(trial, "clip") ? 1 : 2);
-    double extra = bytes_copied(trial, TO_HOST) + bytes_copied(trial, TO_DEVICE) - fetched;
+    double copied = bytes_copied(trial, TO_HOST) + bytes_copied(trial, TO_DEVICE);
+    double extra = MAX(copied, bytes_crossing(trial)) - fetched;
     if (extra > SPARE_BYTES)
         fail_check(
             verdict, NOWHERE,
@@ -302,11 +291,11 @@ static void judge_traffic(struct verdict *verdict, const struct check *check, st
                    "Only %s of the network's %s went to the device. Every step must run there, squared_error too.",
                    size_words(bytes_copied(trial, TO_DEVICE) + reached).text, size_words(in).text);
     if (verdict->credit >= 1) require_cublas(verdict, trial, network_flops(shape));
-    show_measured(verdict, check, trial);
+    show_unscored_time(verdict, check, trial);
 }
 
 static const struct check checks[] = {
-    {"multiply", "multiply is right and clean at 5 sizes", 10, judge_right, "multiply multiply-large",
+    {"multiply", "multiply is right and clean at {cases} sizes", 5, judge_right, "multiply multiply-large",
      .hints = {"Try `build/lab13 part=multiply m=3 n=5 k=2`, and draw the three matrices as cuBLAS sees them.",
                "cuBLAS reads a row-major matrix as its transpose, and writes c the same way. So ask it for the "
                "transpose of c. Which product is that?",
@@ -317,24 +306,25 @@ static const struct check checks[] = {
     {"cublas", "cuBLAS does the product, with one handle", 25, judge_cublas, "multiply-large", "multiply", "multiply",
      .hints = {"multiply needs one call of cublasSgemm, and no kernel.",
                "Keep the handle in a static variable: cublasCreate in setup, and cublasDestroy in teardown."}},
-    {"steps", "clip and squared_error are right and clean", 10, judge_right, "steps steps-large",
+    {"steps", "clip and squared_error are right and clean", 5, judge_right, "steps steps-large",
      .hints = {"Thrust takes a plain pointer for host memory, unless the first argument is thrust::device.",
                "A sum has the type of its starting value. What is the type of 0?",
                "squared_error must leave its arrays alone. One algorithm takes two arrays, and both an operation for "
                "each pair and one to add up."}},
-    {"thrust", "libraries do those two steps", 20, judge_thrust, "steps-large", "steps",
+    {"thrust", "libraries do those two steps", 25, judge_thrust, "steps-large", "steps",
      .hints = {"Each step is one call, with a small struct that says what to do to an element.",
                "clip is thrust::transform, with the output on top of the input. squared_error is "
                "thrust::inner_product, with its two optional operations."}},
-    {"network", "evaluate is right and clean at 5 sizes", 10, judge_right, "network network-large",
+    {"network", "evaluate is right and clean in {cases} cases", 5, judge_right, "network network-large",
      .hints = {"Write each array's rows and columns beside it. multiply takes the result's rows, the result's columns, "
                "and then the size that they share.",
-               "The sizes change from call to call, and all that is allocated must be freed by the end of teardown."}},
-    {"resident", "data stays on the device between calls", 25, judge_traffic, "network-large", "network cublas",
+               "The sizes change from call to call. Are your arrays large enough for the second?"}},
+    {"resident", "data stays on the device between calls", 30, judge_traffic, "network-large", "network cublas",
      "evaluate",
      .hints = {"Run `build/simgpu profile build/lab13`. Which arrays cross the link, and how often?",
                "Delete the three functions that end in _from_host. `hidden` need never exist on the host.",
                "Copy four arrays in, allocate two more, call the steps on those, and copy only the guesses out."}},
+    LEAKS_CHECK(5, "multiply steps network"),
 };
 
 const struct lab lab = {"Libraries", prepare, LAB_TABLES};

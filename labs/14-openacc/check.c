@@ -67,19 +67,26 @@ static void prepare_call(struct trial *trial, long rows, long columns, int sweep
     *(int *)new_input(trial, named("sweep limit", is_second).text, sizeof(int)) = is_limited ? sweeps : sweeps + 3;
 }
 
+static double inner_cells(const struct trial *trial)
+{
+    return (double)((parameter(trial, "rows") - 2) * (parameter(trial, "columns") - 2));
+}
+
 static void prepare(struct trial *trial)
 {
     long rows = parameter(trial, "rows"), columns = parameter(trial, "columns"), sweeps = parameter(trial, "sweeps");
     if (rows < 3 || columns < 3 || rows * columns > CELL_LIMIT || sweeps < 1)
         die("rows and columns must be at least 3, with at most %d cells in all, and sweeps at least 1.", CELL_LIMIT);
     prepare_call(trial, rows, columns, (int)sweeps, false);
+
+    double updates = inner_cells(trial) * (double)sweeps;
+    expect_work(trial, (struct work_needed){.region = "relax",
+                                            .flops = 3 * updates,
+                                            .stored_bytes = sizeof(float) * updates,
+                                            .allows_libraries = true});
+
     // One sweep fewer, since code that swaps two arrays ends in the other one.
     if (parameter(trial, "calls") > 1) prepare_call(trial, rows, columns, (int)MAX(sweeps - 1, 1), true);
-}
-
-static double inner_cells(const struct trial *trial)
-{
-    return (double)((parameter(trial, "rows") - 2) * (parameter(trial, "columns") - 2));
 }
 
 static bool has_launched(const struct trial *trial)
@@ -91,7 +98,7 @@ static bool has_launched(const struct trial *trial)
 // Without a reduction the host sees no change, or one lane's, and the solver stops early.
 static void judge_result(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
-    judge_output(verdict, check, trial);
+    judge_values(verdict, check, trial);
     const int *sweeps = output_of(trial, "sweeps", sizeof *sweeps);
     bool is_early = sweeps && *sweeps < parameter(trial, "sweeps");
     if (verdict->credit < 1 && is_early && has_launched(trial) && !trial->record->findings->list.count)
@@ -104,7 +111,6 @@ static void judge_device(struct verdict *verdict, const struct check *check, str
 {
     const char *chosen = getenv("ACC_DEVICE_TYPE");
     struct counts counts = counts_in(trial, "relax");
-    double updates = inner_cells(trial) * (double)parameter(trial, "sweeps");
     if (!counts.instructions && chosen && strcasecmp(chosen, "nvidia") != 0)
         fail_check(verdict, NOWHERE, "No kernel was launched, since ACC_DEVICE_TYPE is %s. Run: unset ACC_DEVICE_TYPE",
                    chosen);
@@ -113,24 +119,19 @@ static void judge_device(struct verdict *verdict, const struct check *check, str
                    "No kernel was launched: every loop ran on the CPU. That happens when there is no `#pragma acc "
                    "parallel`, when it is misspelt or has an `if` clause that is false, and when the host is chosen as "
                    "the device. `make lab14` names each loop that it offloads.");
-    else if (!trial->mismatch &&
-             ((double)counts.flops < 3 * updates || (double)counts.global_store_bytes < sizeof(float) * updates))
-        fail_check(verdict, NOWHERE,
-                   "With %s, kernels did %lu flops and stored %s, where the sweeps take at least %.0f and %s. The "
-                   "loop that takes the means must run on the GPU, in every sweep.",
-                   trial->parameters, counts.flops, size_words((double)counts.global_store_bytes).text, 3 * updates,
-                   size_words(sizeof(float) * updates).text);
     else if (trial->on_gpu && !trial->on_gpu->problem && !has_launched(trial->on_gpu))
-        fail_check(verdict, NOWHERE,
-                   "On your real GPU no kernel was launched: OpenACC fell back to the CPU. To see why, run: "
-                   "ACC_DEVICE_TYPE=nvidia GOMP_DEBUG=1 build/lab14");
+        blame_machine(verdict,
+                      "The loops run on the simulator, but on the real GPU OpenACC fell back to the CPU. To see "
+                      "why, run: ACC_DEVICE_TYPE=nvidia GOMP_DEBUG=1 build/lab14");
+    else if (!trial->mismatch)
+        judge_output(verdict, check, trial);
 }
 
 // The checkers give their advice in CUDA's terms.
 static void judge_clean(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
     static const char *const advice[FINDING_KINDS] = {
-        [MEMORY] = "an array section is [start:length], in elements, and each `enter data` needs its `exit data`.",
+        [MEMORY] = "an array section is [start:length], in elements.",
         [INIT] = "`create` and `copyout` copy nothing to the device, and `copyout` brings back every element, "
                  "written or not.",
         [RACE] = "`loop` is your promise that no iteration touches what another writes. A value that they all "
@@ -138,7 +139,7 @@ static void judge_clean(struct verdict *verdict, const struct check *check, stru
         [STREAM] = "work in two `async` queues is in no order until a `wait` joins them."};
     judge_findings(verdict, check, trial);
     const struct findings *findings = trial->record->findings;
-    if (findings->list.count && advice[findings->list.items->kind])
+    if (verdict->credit < 1 && advice[findings->list.items->kind])
         fail_check(verdict, NOWHERE, "In OpenACC, %s", advice[findings->list.items->kind]);
 }
 
@@ -211,7 +212,7 @@ static void judge_parallel(struct verdict *verdict, const struct check *check, s
 }
 
 static const struct check checks[] = {
-    {"output", "output is right at 5 sizes", 10, judge_result,
+    {"output", "output is right at {cases} sizes", 0, judge_result,
      .hints = {"The starter's output is right. Add one directive at a time, and run build/lab14 after each.",
                "The compiler cannot know how long the array behind a pointer is. Every array that a kernel uses needs "
                "a data clause with a section, as in copy(a[0:length]), there or on a region round it. After `enter "
@@ -220,23 +221,25 @@ static const struct check checks[] = {
                "host sees none of them. Name the reduction on every `loop` of the nest.",
                "Wrong cells? Inside a data region the host's arrays are stale, so both loop nests must run on the "
                "device. And grid has to come back at the end."}},
-    {"device", "the sweeps run on the GPU", 25, judge_device, NULL, "output",
+    {"device", "the sweeps run on the GPU", 30, judge_device, NULL, "output",
      .hints = {"`make lab14` prints a line for each loop that it offloads. Is there one for each of yours?",
                "A directive goes on the line before its loop, and starts with `#pragma acc`.",
                "Put `#pragma acc parallel loop` before both loop nests, with data clauses, and a reduction on the "
                "first."}},
-    {"clean", "no memory errors, races or leaks", 10, judge_clean, NULL, "output device",
-     .hints = {"Nothing writes the edge of next. Does some clause bring it back to the host, or some loop read it?",
-               "A `data` region frees its arrays when it ends. After `enter data`, that takes `exit data`."}},
-    {"parallel", "loops use many gangs, and coalesce", 20, judge_parallel, "timed", "output device",
+    {"clean", "no memory errors or races", 5, judge_clean, NULL, "output device",
+     .hints = {"Nothing writes the edge of next. Does some clause bring it back to the host, or some loop read it?"}},
+    {"parallel", "loops use many gangs, and coalesce", 25, judge_parallel, "timed", "output device clean",
      .hints = {"Read what `make lab14` says of each loop. Which got `gang`, which `vector`, and which `seq`?",
                "Vector lanes are the threads of a warp. As in lab 09, they should walk along a row.",
                "Give the inner loop a `#pragma acc loop` of its own, or put collapse(2) on the outer one."}},
-    {"copies", "at most 3 grids' worth is copied", 35, judge_copies, "timed", "output device", .floor = 6, .target = 3,
+    {"copies", "at most {target} grids' worth is copied", 35, judge_copies, "timed", "output device clean", .floor = 6,
+     .target = 3,
      .hints = {"Run `build/simgpu profile build/lab14`. How often does each array cross the link, and who reads it on "
                "the other side?",
                "A data clause copies nothing if the array is on the device already. A `data` region puts it there.",
                "The region goes round the whole while loop. grid must go in and come back; next need do neither."}},
+    {"leaks", "no leaks of device memory", 5, judge_leaks, .needs = "output device",
+     .hints = {"A `data` region frees its arrays when it ends. After `enter data`, that takes `exit data`."}},
 };
 
 const struct lab lab = {"OpenACC", prepare, LAB_TABLES};

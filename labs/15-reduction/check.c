@@ -1,7 +1,8 @@
 // The grader of lab 15.
 #include "rubric.h"
 
-// One; fewer than a float4; a block's worth, less and more one; and enough for three passes of small blocks.
+// One; fewer than a float4; a block's worth, less and more one; and enough for three passes of small blocks. The
+// timed size is just above 2^24, where two passes of 4,096 elements to a block are no longer enough.
 static const struct lab_case cases[] = {
     {"sizes", "n=1 calls=2"},
     {"sizes", "n=3 calls=2"},
@@ -10,7 +11,7 @@ static const struct lab_case cases[] = {
     {"sizes", "n=4095 calls=2"},
     {"sizes", "n=4097 calls=2"},
     {"sizes", "n=300002 calls=2"},
-    {"timed", "n=8388608", .on_gpu = "n=67108864"},
+    {"timed", "n=16781315", .on_gpu = "n=67108864"},
     {"by-hand", "part=ladder step=0 n=4194304", .on_gpu = "n=67108864"},
 };
 
@@ -42,13 +43,19 @@ static void prepare(struct trial *trial)
     long n = parameter(trial, "n");
     if (n < 1) die("n must be at least 1.");
     const float *in = prepare_call(trial, "in", "total", n);
+
+    // The device's work is counted in loads, since additions that are done by atomics are not flops. One element is its
+    // own sum, and may simply be copied.
+    if (n > 1 && !is_part(trial, "ladder"))
+        expect_work(trial, (struct work_needed){
+                               .region = "sum", .loaded_bytes = (double)n * sizeof *in, .starts_on_device = true});
+
     if (parameter(trial, "calls") < 2 || is_part(trial, "ladder")) return;
     double *unchanged = expect_floats(trial, "in after the call", n, (struct layout){0}).values;
     for (long i = 0; i < n; i++) unchanged[i] = in[i];
     prepare_call(trial, "in on the second call", "total on the second call", n);
 }
 
-// The device's work is counted in loads, since additions that are done by atomics are not flops.
 static void judge_total(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
     judge_output(verdict, check, trial);
@@ -56,27 +63,21 @@ static void judge_total(struct verdict *verdict, const struct check *check, stru
     if (total && isnan(*total))
         fail_check(verdict, NOWHERE,
                    "*total and scratch start as NaN, and so does a sum that takes in memory that you have not set.");
-    long n = parameter(trial, "n");
-    uint64_t loaded = counts_in(trial, "sum").global_load_bytes / sizeof(float);
-    if (verdict->credit >= 1 && n > 1 && loaded < (uint64_t)n)
-        fail_check(verdict, NOWHERE,
-                   "With %s, the total is right, but the GPU did not compute it: kernels loaded %lu floats. Do the "
-                   "work in a kernel, on every call.",
-                   trial->parameters, loaded);
 }
 
 static const struct check checks[] = {
-    {"output", "total is right at 8 sizes", 25, judge_total, "sizes timed",
+    {"output", "total is right at {cases} sizes", 10, judge_total, "sizes timed",
      .hints = {"Run the size that fails by itself, as in `build/lab15 n=257`. Is it a multiple of what a block takes?",
                "A thread with no element must still take part, with a zero. Each load needs a guard of its own, and "
                "float4 loads leave up to three elements over.",
                "atomicAdd adds to what is there. Clear *total first, on every call: cudaMemsetAsync will do."}},
-    {"clean", "no memory errors, races or leaks", 15, judge_findings, "sizes timed", "output",
+    {"clean", "no memory errors or races", 5, judge_findings, "sizes timed", "output",
      .hints = {"Wherever one thread reads what another wrote, which barrier lies between them?",
                "The lanes of a warp do not run in lock step, and volatile does not make them. Pass values with "
                "__shfl_down_sync, and let all 32 lanes reach it."}},
-    {"rate", "reaches 70% of the memory limit", 60, judge_speed, "timed", "output clean", .region = "sum",
+    {"rate", "reaches {percent} of the memory limit", 80, judge_speed, "timed", "output clean", .region = "sum",
      .yardstick = "copy", .yardstick_words = "a copy that moves as many bytes", .floor = 0.35, .target = 0.70,
+     .ceiling = 1.5, .tiers = {{"bronze", 0.85}, {"silver", 0.92}, {"gold", 0.97}},
      .hints =
          {"Run `build/simgpu profile build/lab15`. A sum should be bound by DRAM bandwidth. What bounds yours?",
           "The tree costs the same however many elements went into it, and no loads are in flight meanwhile. "
@@ -84,6 +85,7 @@ static const struct check checks[] = {
           "Let each thread add 16 elements in a register before the tree. Keep them blockDim.x apart, so that a "
           "warp still reads neighbours, and launch a sixteenth of the blocks.",
           "Finish with one atomicAdd for each block, not each thread or warp: atomics on one address take turns."}},
+    LEAKS_CHECK(5, "output"),
 };
 
 const struct lab lab = {"Reduction", prepare, LAB_TABLES};

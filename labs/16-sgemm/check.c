@@ -15,6 +15,7 @@ static const struct lab_case cases[] = {
     {"shapes", "m=256 n=256 k=36"},
     {"shapes", "m=384 n=128 k=24"},
     {"shapes", "m=256 n=512 k=384"},
+    {"shapes", "m=5 n=3 k=4100"},
     {"timed", "m=2048 n=2048 k=128", .on_gpu = "m=4096 n=4096 k=4096"},
     {"by-hand", "part=ladder step=0 m=1280 n=1024 k=128", .on_gpu = "m=4096 n=4096 k=4096"},
 };
@@ -24,53 +25,77 @@ static void prepare(struct trial *trial)
     long m = parameter(trial, "m"), n = parameter(trial, "n"), k = parameter(trial, "k");
     if (m > SIZE_LIMIT || n > SIZE_LIMIT || k > SIZE_LIMIT) die("m, n and k must each be at most %d.", SIZE_LIMIT);
     prepare_matmul(trial);
-    expect_device_work(trial, "multiply", (double)m * n * k, (double)m * n * sizeof(float));
+    expect_work(trial, matmul_work(trial, "multiply"));
+}
+
+// The arithmetic limit is the time that the product's multiply-adds take with no loads at all.
+static const struct check near_limit = {.region = "multiply",
+                                        .yardstick = "arithmetic",
+                                        .yardstick_words = "its multiply-adds alone",
+                                        .floor = 0.62,
+                                        .target = 0.62,
+                                        .ceiling = 1.5,
+                                        .tiers = {{"bronze", 0.70}, {"silver", 0.78}, {"gold", 0.85}}};
+
+static struct verdict compare_with_limit(const struct verdict *verdict, struct trial *trial)
+{
+    struct verdict by_limit = {.credit = 1, .grading = verdict->grading};
+    judge_speed(&by_limit, &near_limit, trial);
+    return by_limit;
+}
+
+static void judge_possible_speed(struct verdict *verdict, const struct check *check, struct trial *trial)
+{
+    struct verdict by_limit = compare_with_limit(verdict, trial);
+    if (by_limit.speed > near_limit.ceiling)
+        *verdict = by_limit;
+    else
+        judge_speed(verdict, check, trial);
 }
 
 // On a card with few multipliers for its shared memory, such as the A100, the starter already runs at a quarter of the
-// arithmetic limit, and little could be 3.5 times faster. Coming near that limit is as good.
+// arithmetic limit, and little could reach the target. Coming near that limit is as good.
 static void judge_top_tier(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
-    static const struct check near_limit = {.region = "multiply",
-                                            .yardstick = "arithmetic",
-                                            .yardstick_words = "its multiply-adds alone",
-                                            .floor = 0.62,
-                                            .target = 0.62};
-    struct verdict by_limit = {.credit = 1, .grading = verdict->grading};
-    judge_speed(&by_limit, &near_limit, trial);
-    judge_speed(verdict, check, trial);
-    double equivalent = by_limit.speed / near_limit.target * check->target;
-    if (by_limit.credit >= 1) {
-        if (verdict->credit < 1) *verdict = by_limit;
-        verdict->speed = MAX(verdict->speed, equivalent);
-    }
+    struct verdict by_limit = compare_with_limit(verdict, trial);
+    judge_possible_speed(verdict, check, trial);
+
+    if (verdict->credit >= 1)
+        show_tiers(verdict, &near_limit, by_limit.speed);
+    else if (by_limit.credit >= 1)
+        *verdict = by_limit;
+
+    if (by_limit.credit >= 1) verdict->speed = MAX(verdict->speed, by_limit.speed / near_limit.target * check->target);
 }
 
 static const struct check checks[] = {
-    {"output", "output is right for 11 shapes", 20, judge_output, "shapes timed",
+    {"output", "output is right for {cases} shapes", 10, judge_output, "shapes timed",
      .hints = {"Run the shape that fails by itself, as in `build/lab16 m=127 n=129 k=33`. Which size is not a multiple "
                "of your tile's?",
                "A row of a has k elements, and a row of b or c has n. Square matrices hide a mix-up between them.",
                "A float4 must start on a multiple of 16 bytes, and rows do so only if their length is a multiple of 4. "
                "Send shapes that do not suit your last kernel to an earlier step."}},
-    {"clean", "no memory errors, races or leaks", 10, judge_findings, "shapes timed", "output",
+    {"clean", "no memory errors or races", 5, judge_findings, "shapes timed", "output",
      .hints =
          {"A tile needs two barriers: after it is filled, and before it is filled again.",
           "With two sets of tiles one barrier will do, but only if nobody still reads the set that is being filled."}},
-    {"strips", "twice as fast as the starter", 25, judge_speed, "timed", "output clean", .region = "multiply",
-     .yardstick = "baseline", .yardstick_words = "the starter's kernel", .floor = 1.2, .target = 2,
+    {"strips", "{target} times as fast as the starter", 30, judge_possible_speed, "timed", "output clean",
+     .region = "multiply", .yardstick = "baseline", .yardstick_words = "the starter's kernel", .floor = 1.05,
+     .target = 2,
      .hints =
          {"Run `build/simgpu profile build/lab16`. What bounds the kernel, and how many loads feed each multiply-add?",
           "Give each thread several elements of one column of c. They all need the same word of b.",
           "Keep the sums in an array that only unrolled loops index, or it goes to the stack as in lab 07."}},
-    {"tiles", "3.5 times as fast, or near the limit", 45, judge_top_tier, "timed", "output clean", .region = "multiply",
-     .yardstick = "baseline", .yardstick_words = "the starter's kernel", .floor = 2, .target = 3.5,
+    {"tiles", "{target} times as fast, or near the limit", 50, judge_top_tier, "timed", "output clean",
+     .region = "multiply", .yardstick = "baseline", .yardstick_words = "the starter's kernel", .floor = 2,
+     .target = 3.5,
      .hints = {"A thread with r by c elements loads r + c words for r * c multiply-adds. Which shape is best?",
                "Try 8 by 8 elements for each of 256 threads, and tiles 8 deep. Filling a tile is a job of its own: "
                "any thread may load any element.",
                "Check the profile for stack bytes, for bank conflicts, and for fewer than two blocks on an SM.",
                "Store the tile of a transposed, and give each thread runs of four rows and four columns, read as "
                "float4s. Neighbouring lanes should read neighbouring float4s."}},
+    LEAKS_CHECK(5, "output"),
 };
 
 const struct lab lab = {"SGEMM", prepare, LAB_TABLES};

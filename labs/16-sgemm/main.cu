@@ -137,22 +137,11 @@ static void multiply_baseline(const float *a, const float *b, float *c, int m, i
     baseline<<<dim3((n + TILE - 1) / TILE, (m + TILE - 1) / TILE), dim3(TILE, TILE)>>>(a, b, c, m, n, k);
 }
 
-// A card at its power limit runs slower on real numbers than on zeros or NaNs, so the baseline gets real numbers too.
-static float *random_matrix(int rows, int columns)
-{
-    float *device = (float *)lab_device_poisoned(bytes_of(rows, columns));
-    float *host = (float *)malloc(bytes_of(rows, columns));
-    for (size_t i = 0; i < (size_t)rows * columns; i++) host[i] = (float)(2 * drand48() - 1);
-    CUDA_CHECK(cudaMemcpy(device, host, bytes_of(rows, columns), cudaMemcpyHostToDevice));
-    free(host);
-    return device;
-}
-
 void yardsticks(void)
 {
     read_shape();
-    a = random_matrix(m, k);
-    b = random_matrix(k, n);
+    a = lab_device_random((size_t)m * k, -1, 1);
+    b = lab_device_random((size_t)k * n, -1, 1);
     c = (float *)lab_device_poisoned(bytes_of(m, n));
     time_product(multiply_baseline, "baseline");
     lab_time_fma("arithmetic", 2.0 * m * n * k);

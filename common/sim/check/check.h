@@ -13,6 +13,13 @@ struct finding {
     uint64_t count;
 };
 
+#define LEAK_TOPIC "leak"
+
+static inline bool is_leak(const struct finding *finding)
+{
+    return strcmp(finding->topic, LEAK_TOPIC) == 0;
+}
+
 struct findings {
     LIST(struct finding) list;
     LIST(struct finding) notes; // failed calls that the program did notice

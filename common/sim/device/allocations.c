@@ -18,6 +18,16 @@ static const struct {
     [MANAGED] = {"managed memory", "cudaFree"},
 };
 
+const char *memory_kind_name(enum memory_kind kind)
+{
+    return kinds[kind].name;
+}
+
+const char *freeing_call(enum memory_kind kind)
+{
+    return kinds[kind].freed_by;
+}
+
 struct allocation *new_allocation(struct device *device, enum memory_kind kind, uint64_t address, uint64_t bytes)
 {
     struct allocation *allocation = arena_allocate(&device->arena, sizeof *allocation);
@@ -49,6 +59,8 @@ void release_allocation(struct device *device, struct allocation *allocation)
     forget_cache(region);
     free_sparse(region->data, region->bytes);
     region->data = NULL;
+    free_sparse(allocation->last_seen, region->bytes);
+    allocation->last_seen = NULL;
 }
 
 static uint64_t distance(const struct allocation *allocation, uint64_t address)
@@ -216,20 +228,9 @@ cudaError_t do_reset(struct device *device, const struct request *request)
         allocation->freed = current_site(device);
         release_allocation(device, allocation);
     }
+
+    // A reset destroys the streams and events too, so none of them has leaked.
+    EACH (stream, &device->streams) (*stream)->made = NULL;
+    EACH (event, &device->events) event->made = NULL;
     return cudaSuccess;
-}
-
-static void report_leak(struct device *device, const struct allocation *allocation)
-{
-    if (allocation->is_freed || allocation->went_to_wrong_free || allocation->region.variable) return;
-    add_finding(&device->checkers.findings, MEMORY, site_location(allocation->made), "leak",
-                "a leak: the %s of %s allocated here never went back to %s.",
-                size_words((double)allocation->region.bytes).text, kinds[allocation->kind].name,
-                kinds[allocation->kind].freed_by);
-}
-
-void report_leaks(struct device *device)
-{
-    EACH (allocation, &device->on_device) report_leak(device, *allocation);
-    EACH (allocation, &device->on_host) report_leak(device, *allocation);
 }

@@ -9,11 +9,6 @@ static uint64_t packed_bytes(struct extent extent)
     return extent.width * extent.height * extent.depth;
 }
 
-static uint64_t row_address(struct rows rows, struct extent extent, uint64_t row)
-{
-    return rows.address + row / extent.height * rows.slice_pitch + row % extent.height * rows.pitch;
-}
-
 // Finds the allocation on one side of a copy, which is NULL for pageable memory.
 static cudaError_t check_side(struct device *device, struct rows rows, struct extent extent, const char *side,
                               struct allocation **found)
@@ -126,6 +121,7 @@ cudaError_t do_copy(struct device *device, const struct request *request)
         // Pageable memory is staged before the call returns, so the program may reuse it at once.
         if (!fetch_rows(device, request->from, extent, pending->payload = allocate(operation->bytes)))
             report_bad_host_memory(device, operation, "source");
+        note_crossing(device, operation, FROM_HOST, request->from, extent, pending->payload);
     } else {
         guard_range(device, operation, to,
                     (struct range){request->to.address, request->to.address + span_bytes(request->to, extent)}, false);
@@ -212,6 +208,7 @@ static void deliver(struct device *device, struct operation *operation, const st
         if (from->region) check_written(device, operation, from);
         if (!store_rows(device, to->rows, to->extent, packed) && !device->is_gone)
             report_bad_host_memory(device, operation, "destination");
+        note_crossing(device, operation, FROM_DEVICE, to->rows, to->extent, packed);
         if (to->allocation) to->allocation->fetched_in = 0;
         return;
     }
@@ -243,6 +240,8 @@ void run_copy(struct device *device, struct operation *operation)
             memset(packed, (int)pending->request.which, operation->bytes);
         else if (!pack(device, &from, packed) && !device->is_gone)
             report_bad_host_memory(device, operation, "source");
+        if (operation->kind == COPY && !from.region)
+            note_crossing(device, operation, FROM_HOST, from.rows, extent, packed);
     }
     for (uint64_t row = 0; pending->wants_footprint && from.allocation && row < extent.height * extent.depth; row++)
         add_range(&pending->footprint.uses[READ], row_address(from.rows, extent, row),

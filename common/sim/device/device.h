@@ -2,6 +2,7 @@
 #pragma once
 #include "check/check.h"
 #include "model/model.h"
+#include "origins.h"
 #include "protocol.h"
 
 struct debugger {
@@ -16,6 +17,7 @@ struct device_options {
     uint64_t work_limit;         // instructions for the whole run; 0 for no limit
     int sample_waves;            // if not 0, run only so many waves of each launch, unchecked, to estimate its time
     struct debugger *debugger;
+    struct origins *origins; // if not NULL, notes which side had each value first
 };
 
 enum operation_kind { KERNEL, COPY, FILL, CALLBACK, ALLOCATION, RANGE, ORDERING };
@@ -28,10 +30,11 @@ struct operation {
     struct site *site;
     int stream; // 0 is the default stream; the others count up in order of creation
     uint64_t bytes;
-    enum direction direction; // of a copy
-    enum memory_kind memory;  // that was allocated, or that a copy used on the host
-    struct profile *profile;  // of a kernel that ran
-    const char *name;         // of a range, or else of the call
+    enum direction direction;                  // of a copy
+    enum memory_kind memory;                   // that was allocated, or that a copy used on the host
+    struct profile *profile;                   // of a kernel that ran
+    uint64_t uploaded_bytes, downloaded_bytes; // that it moved by any route; counted only with `origins`
+    const char *name;                          // of a range, or else of the call
     enum range_owner range_owner;
     struct operation *range_end; // NULL if it was never closed
     struct pending *pending;     // until it is known to be over

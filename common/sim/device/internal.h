@@ -20,6 +20,7 @@ struct allocation {
     struct site *made, *freed;
     bool is_freed, went_to_wrong_free;
     uint64_t fetched_in; // the request in which the copy was last up to date
+    uint8_t *last_seen;  // of managed memory; see crossings.c
 };
 
 // For each stream, how many of its operations come before.
@@ -31,6 +32,7 @@ struct clock {
 struct stream {
     int number, slot;
     bool is_blocking, is_destroyed;
+    struct site *made;
     struct clock clock;
     struct operation *last;
     const struct operation *asked_about;
@@ -38,6 +40,7 @@ struct stream {
 
 struct event {
     bool is_timed, is_destroyed, was_asked;
+    struct site *made;
     struct clock clock;
     struct operation *recorded;
 };
@@ -85,6 +88,7 @@ struct device {
 
     int socket;
     bool is_gone, has_drained, guards_changed;
+    bool is_lab;            // the program is built on the labs' test harness
     struct request request; // the one in hand
     uint8_t *payload;
     struct reply reply;
@@ -133,9 +137,16 @@ struct allocation *allocation_at(const struct device *device, uint64_t address);
 void release_allocation(struct device *device, struct allocation *allocation);
 char *describe_allocation(void *device, const struct region *region);
 char *describe_address(void *device, uint64_t address, uint64_t bytes);
-void report_leaks(struct device *device);
 uint64_t free_bytes(const struct device *device);
 handler do_allocate, do_free, do_describe_pointer, do_reset;
+const char *memory_kind_name(enum memory_kind kind);
+const char *freeing_call(enum memory_kind kind);
+// leaks.c
+void report_leaks(struct device *device);
+// crossings.c
+void note_crossing(struct device *device, struct operation *operation, enum origin origin, struct rows rows,
+                   struct extent extent, const uint8_t *packed);
+void note_arguments(struct device *device, struct operation *kernel, const uint8_t *arguments, uint64_t bytes);
 // modules.c
 void link_modules(struct device *device);
 struct kernel *find_kernel(struct device *device, uint64_t handle);
@@ -179,6 +190,11 @@ void send_guards(struct device *device);
 void check_touches(struct device *device, struct operation *kernel);
 void check_last_page(struct device *device, const struct allocation *allocation);
 handler do_touch, do_crash;
+
+static inline uint64_t row_address(struct rows rows, struct extent extent, uint64_t row)
+{
+    return rows.address + row / extent.height * rows.slice_pitch + row % extent.height * rows.pitch;
+}
 
 static inline bool is_on_host(enum memory_kind kind)
 {

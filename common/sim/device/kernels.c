@@ -7,6 +7,7 @@
 struct runner {
     struct observer observer;
     struct device *device;
+    struct operation *operation;
     const struct pending *pending;
     LIST(struct change {
         struct region *region;
@@ -26,7 +27,10 @@ static struct region *find_region(void *owner, uint64_t address)
         expect_stores(&device->checkers, region);
     if (is_on_host(allocation->kind) && allocation->fetched_in != device->request_number) {
         if (!region->data) region->data = allocate_sparse(region->bytes);
-        fetch_rows(device, (struct rows){region->address}, (struct extent){region->bytes, 1, 1}, region->data);
+        struct rows rows = {.address = region->address};
+        struct extent whole = {region->bytes, 1, 1};
+        fetch_rows(device, rows, whole, region->data);
+        note_crossing(device, runner->operation, FROM_HOST, rows, whole, region->data);
         allocation->fetched_in = device->request_number;
     }
     return region;
@@ -43,6 +47,14 @@ static void note_change(struct observer *observer, const struct access *access)
         return;
     }
     PUSH(&runner->changes, {access->region, range});
+}
+
+static void write_back(struct device *device, struct operation *kernel, const struct region *region, struct range range)
+{
+    struct rows rows = {.address = region->address + range.start};
+    struct extent extent = {range.end - range.start, 1, 1};
+    store_rows(device, rows, extent, region->data + range.start);
+    note_crossing(device, kernel, FROM_DEVICE, rows, extent, region->data + range.start);
 }
 
 static void print(void *owner, const struct instruction *site, const char *text)
@@ -94,7 +106,8 @@ void run_kernel(struct device *device, struct operation *operation)
     const struct request *request = &pending->request;
     struct profile *profile = operation->profile = arena_allocate(&device->arena, sizeof *profile);
     profile->occupancy = occupancy_for(device, &pending->kernel, volume(request->block), request->bytes);
-    struct runner runner = {{.access = note_change, .hearing = IGNORES_LOADS}, device, pending};
+    struct runner runner = {{.access = note_change, .hearing = IGNORES_LOADS}, device, operation, pending};
+    note_arguments(device, operation, pending->payload, request->payload_bytes);
     struct launch launch = {.kernel = pending->kernel.function,
                             .dynamic_shared_bytes = request->bytes,
                             .arguments = pending->payload,
@@ -118,10 +131,7 @@ void run_kernel(struct device *device, struct operation *operation)
     device->work = launch.work;
     operation->task.duration_us = profile->time_us;
     operation->task.engine_share = profile->card_share;
-    EACH (change, &runner.changes)
-        store_rows(device, (struct rows){change->region->address + change->range.start},
-                   (struct extent){change->range.end - change->range.start, 1, 1},
-                   change->region->data + change->range.start);
+    EACH (change, &runner.changes) write_back(device, operation, change->region, change->range);
     CLEAR(&runner.changes);
     check_touches(device, operation);
 }

@@ -1,5 +1,6 @@
 // Starts a program with limits, serves its device, and collects its output.
 #include "internal.h"
+#include "watchdog.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,38 +89,48 @@ static _Noreturn void become(struct program program, int socket, int output)
 static bool has_ended(pid_t child, int flags)
 {
     siginfo_t info = {0};
-    return waitid(P_PID, child, &info, WEXITED | WNOWAIT | flags) != 0 || info.si_pid;
+    while (waitid(P_PID, child, &info, WEXITED | WNOWAIT | flags) != 0)
+        if (errno != EINTR) return true;
+    return info.si_pid != 0;
 }
 
-// Returns false if the program kept the device waiting for too long. Time in the device does not count against it.
-static bool serve(struct program program, struct device *device, int socket, pid_t child)
+// Returns when the program has ended.
+static void serve(struct device *device, int socket, pid_t child)
 {
-    double waited_s = 0;
-    for (int pause_ms = 1; !program.idle_limit_s || waited_s < program.idle_limit_s;
-         pause_ms = MIN(2 * pause_ms, POLL_MS)) {
-        struct pollfd watched = {socket, POLLIN};
-        double start_s = now_s();
-        bool is_ready = poll(&watched, 1, socket < 0 ? (pause_ms + 9) / 10 : POLL_MS) > 0;
-        waited_s += now_s() - start_s;
-        if (is_ready && !device_serve(device, socket)) {
-            shutdown(socket, SHUT_RDWR);
-            socket = -1;
-            pause_ms = 1;
-        }
-        if (!is_ready && has_ended(child, WNOHANG)) return true;
+    while (device) {
+        bool is_ready = poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, POLL_MS) > 0;
+        if (is_ready && !device_serve(device, socket)) break;
+        if (!is_ready && has_ended(child, WNOHANG)) return;
     }
-    return false;
+
+    shutdown(socket, SHUT_RDWR);
+    has_ended(child, 0);
+}
+
+// Clears up after a program that has ended, and says how it ended.
+static struct outcome collect(struct program program, pid_t child)
+{
+    if (program.captures_output) kill(-child, SIGKILL);
+
+    int status = 0;
+    struct rusage usage = {0};
+    wait4(child, &status, 0, &usage);
+    if (WIFEXITED(status)) return (struct outcome){.how = EXITED, .status = WEXITSTATUS(status)};
+
+    // A program that ignores SIGXCPU gets SIGKILL a second later.
+    struct outcome outcome = {.how = SIGNALLED, .status = WTERMSIG(status)};
+    bool is_past_limit =
+        program.cpu_limit_s && usage.ru_utime.tv_sec + usage.ru_stime.tv_sec + 1 >= program.cpu_limit_s;
+    if (outcome.status == SIGXCPU || (outcome.status == SIGKILL && is_past_limit)) outcome.how = TIMED_OUT;
+    return outcome;
 }
 
 struct outcome run_program(struct program program, struct device *device)
 {
-    int sockets[2] = {-1, -1}, pipes[2] = {-1, -1}, status = 0;
+    int sockets[2] = {-1, -1}, pipes[2] = {-1, -1};
     if (device && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         die("socketpair: %s", strerror(errno));
     if (program.captures_output && pipe2(pipes, O_CLOEXEC) != 0) die("pipe: %s", strerror(errno));
-    struct timeval patience = {program.idle_limit_s};
-    setsockopt(sockets[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    setsockopt(sockets[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     signal(SIGPIPE, SIG_IGN);
     fflush(NULL);
     pid_t child = fork();
@@ -134,13 +145,12 @@ struct outcome run_program(struct program program, struct device *device)
     if (program.captures_output && pthread_create(&reader, NULL, capture_output, capture) != 0)
         die("cannot start a thread");
 
-    bool is_in_time = serve(program, device, sockets[0], child);
-    kill(program.captures_output ? -child : child, SIGKILL);
-    kill(child, SIGKILL);
-    waitpid(child, &status, 0);
-    struct outcome outcome = {WIFEXITED(status) ? EXITED : SIGNALLED,
-                              WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status)};
-    if (!is_in_time || (outcome.how == SIGNALLED && outcome.status == SIGXCPU)) outcome.how = TIMED_OUT;
+    struct watchdog *watchdog = program.idle_limit_s ? start_watchdog(child, sockets[0], program.idle_limit_s) : NULL;
+    serve(device, sockets[0], child);
+    bool has_slept_too_long = watchdog && dismiss_watchdog(watchdog);
+
+    struct outcome outcome = collect(program, child);
+    if (has_slept_too_long) outcome.how = TIMED_OUT;
     if (program.captures_output) {
         // Something that the program started may have escaped, and still hold the pipe.
         struct timespec soon = {time(NULL) + 2};

@@ -43,7 +43,9 @@ static struct event *find_event(struct device *device, uint64_t handle)
 
 cudaError_t do_create_stream(struct device *device, const struct request *request)
 {
-    device->reply.values[0] = FIRST_HANDLE + new_stream(device, !(request->value & cudaStreamNonBlocking))->number;
+    struct stream *stream = new_stream(device, !(request->value & cudaStreamNonBlocking));
+    stream->made = current_site(device);
+    device->reply.values[0] = FIRST_HANDLE + stream->number;
     return cudaSuccess;
 }
 
@@ -92,7 +94,7 @@ cudaError_t do_call_back(struct device *device, const struct request *request)
 cudaError_t do_create_event(struct device *device, const struct request *request)
 {
     device->reply.values[0] = FIRST_HANDLE + device->events.count;
-    PUSH(&device->events, {.is_timed = !(request->value & cudaEventDisableTiming)});
+    PUSH(&device->events, {.is_timed = !(request->value & cudaEventDisableTiming), .made = current_site(device)});
     return cudaSuccess;
 }
 
@@ -174,6 +176,7 @@ cudaError_t do_open_range(struct device *device, const struct request *request)
 
 cudaError_t do_close_range(struct device *device, const struct request *request)
 {
+    device->is_lab |= request->which == LAB_RANGE;
     for (size_t i = device->open_ranges.count; i--;) {
         struct operation *range = device->open_ranges.items[i];
         if (range->range_end || range->range_owner != (request->which == LAB_RANGE)) continue;

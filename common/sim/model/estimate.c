@@ -25,6 +25,7 @@ static void describe_launch(struct profile *profile, const struct card *card, co
 {
     const struct function *kernel = launch->kernel;
     profile->name = demangle(kernel->name);
+    profile->is_from_library = !kernel->is_users;
     memcpy(profile->grid, launch->grid, sizeof profile->grid);
     memcpy(profile->block, launch->block, sizeof profile->block);
     profile->registers = kernel->machine.registers;

@@ -77,6 +77,7 @@ extern const char *const bound_names[BOUND_COUNT];
 // One launch.
 struct profile {
     char *name;
+    bool is_from_library; // its source is in the toolkit's headers, or unknown
     uint32_t grid[3], block[3];
     int registers, stack_bytes, spill_store_bytes, spill_load_bytes;
     uint32_t shared_bytes, max_threads, min_blocks; // the last two are its launch bounds, or 0

@@ -31,7 +31,7 @@ void count_off(int n, int threads)
     CUDA_CHECK(cudaStreamSynchronize(0));
 }
 
-__global__ void map(int rows, int columns)
+__global__ void locate(int rows, int columns)
 {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     int element = y * columns + x;
@@ -42,7 +42,7 @@ __global__ void map(int rows, int columns)
 
 void map_out(int rows, int columns, int width, int height)
 {
-    map<<<dim3(columns / width + 1, rows / height + 1), dim3(width, height)>>>(rows, columns);
+    locate<<<dim3(columns / width + 1, rows / height + 1), dim3(width, height)>>>(rows, columns);
     CUDA_CHECK(cudaStreamSynchronize(0));
 }
 

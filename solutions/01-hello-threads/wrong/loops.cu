@@ -19,7 +19,7 @@ void count_off(int n, int threads)
     CUDA_CHECK(cudaDeviceSynchronize());
 }
 
-__global__ void map(int rows, int columns)
+__global__ void locate(int rows, int columns)
 {
     if (threadIdx.x || threadIdx.y) return;
     for (int i = 0; i < blockDim.x * blockDim.y; i++) {
@@ -36,7 +36,7 @@ void map_out(int rows, int columns, int width, int height)
 {
     dim3 block(width, height);
     dim3 grid((columns + width - 1) / width, (rows + height - 1) / height);
-    map<<<grid, block>>>(rows, columns);
+    locate<<<grid, block>>>(rows, columns);
     CUDA_CHECK(cudaGetLastError());
     CUDA_CHECK(cudaDeviceSynchronize());
 }

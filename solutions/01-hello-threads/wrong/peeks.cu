@@ -28,7 +28,7 @@ void count_off(int n, int threads)
     CUDA_CHECK(cudaDeviceSynchronize());
 }
 
-__global__ void map(int rows, int columns)
+__global__ void locate(int rows, int columns)
 {
     int row = blockIdx.y * blockDim.y + threadIdx.y;
     int column = blockIdx.x * blockDim.x + threadIdx.x;
@@ -42,7 +42,7 @@ void map_out(int rows, int columns, int width, int height)
 {
     dim3 block(width, height);
     dim3 grid((columns + width - 1) / width, (rows + height - 1) / height);
-    map<<<grid, block>>>(rows, columns);
+    locate<<<grid, block>>>(rows, columns);
     CUDA_CHECK(cudaGetLastError());
     CUDA_CHECK(cudaDeviceSynchronize());
 }

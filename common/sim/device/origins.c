@@ -1,0 +1,79 @@
+// The table of origins. It starts with every value, and samples half as many each time that it fills up. The sample is
+// chosen by a hash of the value, so a value is either always in it or never, wherever it appears.
+#include "origins.h"
+
+enum { SLOTS = 1 << 15, MOST_VALUES = SLOTS / 2 };
+
+struct entry {
+    uint32_t value;
+    enum origin origin; // NEVER_SEEN in an empty slot
+};
+
+struct origins {
+    uint32_t highest_hash; // of a value that is in the sample
+    size_t count;
+    struct entry entries[SLOTS];
+};
+
+static uint32_t hash_of(uint32_t value)
+{
+    value *= 0x9e3779b1;
+    value ^= value >> 15;
+    return value * 0x85ebca6b;
+}
+
+// The slot that holds a value, or the empty one where it would go.
+static size_t slot_for(const struct origins *origins, uint32_t value)
+{
+    size_t slot = (value * 0xc2b2ae35 >> 16) % SLOTS;
+    while (origins->entries[slot].origin != NEVER_SEEN && origins->entries[slot].value != value)
+        slot = (slot + 1) % SLOTS;
+    return slot;
+}
+
+static void enter_if_new(struct origins *origins, struct entry entry)
+{
+    struct entry *slot = &origins->entries[slot_for(origins, entry.value)];
+    if (slot->origin != NEVER_SEEN) return;
+
+    *slot = entry;
+    origins->count++;
+}
+
+static void halve_sample(struct origins *origins)
+{
+    struct origins *old = duplicate(origins, sizeof *origins);
+    memset(origins, 0, sizeof *origins);
+    origins->highest_hash = old->highest_hash / 2;
+
+    for (size_t slot = 0; slot < SLOTS; slot++) {
+        struct entry entry = old->entries[slot];
+        if (entry.origin != NEVER_SEEN && hash_of(entry.value) <= origins->highest_hash) enter_if_new(origins, entry);
+    }
+    free(old);
+}
+
+struct origins *origins_new(void)
+{
+    struct origins *origins = allocate(sizeof *origins);
+    origins->highest_hash = UINT32_MAX;
+    return origins;
+}
+
+void note_values(struct origins *origins, const void *data, size_t bytes, enum origin origin)
+{
+    for (size_t at = 0; at + sizeof(uint32_t) <= bytes; at += sizeof(uint32_t)) {
+        uint32_t value;
+        memcpy(&value, (const uint8_t *)data + at, sizeof value);
+        if (hash_of(value) > origins->highest_hash) continue;
+
+        enter_if_new(origins, (struct entry){.value = value, .origin = origin});
+        if (origins->count > MOST_VALUES) halve_sample(origins);
+    }
+}
+
+enum origin origin_of(const struct origins *origins, uint32_t value)
+{
+    if (hash_of(value) > origins->highest_hash) return NOT_SAMPLED;
+    return origins->entries[slot_for(origins, value)].origin;
+}
