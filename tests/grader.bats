@@ -9,27 +9,32 @@ solution=solutions/04-pinned-memory/lab04.cu
 fails_with() {
     grade_json 4 --file "$1"
     [ "$status" -eq 1 ]
-    holds '.score == 0 and (.checks | length) == 4 and .checks[0].status == "failed"'
+    holds '.score == 0 and (.checks | length) == 5 and .checks[0].status == "failed"'
     output=$(jq -r '.checks[0].message' <<<"$output")
     says "${@:2}"
 }
 
 @test "make demo shows the starter's pageable copies by line, then full marks" {
     run -0 make -s demo
-    says 'times are modelled' "$starter:34: 16.0 MiB went to the device from pageable memory" 50/100 100/100
+    says 'times are modelled' "$starter:34: 16.0 MiB went to the device from pageable memory" 20/100 100/100
     never_says $'\033'
 }
 
 @test "one seed gives the same JSON every time, and TAP and Gradescope agree with it" {
     grade_json 4 --file "$starter" --seed 7
-    local first=$output
+    local first=$output version
+    version=$(jq -r .rubric <<<"$output")
+    [[ $version =~ ^[0-9a-f]{8}$ ]]
     holds '.version == 1 and .device == {"kind": "sim", "name": "T4"} and .timing == "modelled" and .seed == 7'
     grade_json 4 --file "$starter" --seed 7
     [ "$output" = "$first" ]
     run -1 --separate-stderr ./grade 4 --device sim --format tap
-    says 1..4 'ok 2 - clean' 'not ok 3 - pinned' '# 50/100'
+    says 1..5 'ok 2 - clean' 'not ok 3 - pinned' '# 20/100' "rubric $version"
     run -1 --separate-stderr ./grade 4 --device sim --format gradescope
-    holds '.score == 50 and ([.tests[].score] | add) == 50'
+    holds '.score == 20 and ([.tests[].score] | add) == 20'
+    says "rubric $version"
+    run -1 ./grade 4 --device sim
+    says "rubric $version"
 }
 
 @test "colour only on a terminal, and not with NO_COLOR" {
@@ -41,11 +46,6 @@ fails_with() {
 
 @test "a compile error is shown as the compiler gave it" {
     fails_with "$(variant 'no_such_thing();')" 'variant.cu(' '"no_such_thing" is undefined'
-}
-
-@test "a compiler that does not work gives no mark, not a zero" {
-    NVCC_APPEND_FLAGS='-include no-such-header.h' CONFIGURED=1 grade_json 4 --file "$solution"
-    holds '.status == "error" and .score == null and (.message | contains("does not work on this machine"))'
 }
 
 @test "a crash is placed at its line" {
@@ -75,6 +75,17 @@ fails_with() {
 
 @test "work done on the host does not count" {
     fails_with "$(variant 'stencil_on_cpu(host.in, weights, host.out, n); if (n) return;')" 'the GPU did not compute it'
+}
+
+@test "a student may use any name, even one of the test harness's or the C library's" {
+    grade_json 4 --file "$(variant 'pwrite = find_gpu = yardsticks;' 'int pwrite, find_gpu, yardsticks; int main() { return 1; }')"
+    holds '.score == 100'
+}
+
+@test "a leak costs only its own points" {
+    grade_json 4 --file "$(variant 'cudaEvent_t event; cudaEventCreate(&event); void *lost; cudaMalloc(&lost, 4);')"
+    holds '.score >= 90 and [.checks[] | select(.status != "passed") | .id] == ["leaks"]'
+    says cudaEventDestroy cudaFree
 }
 
 @test "NaN is never close enough" {

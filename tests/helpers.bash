@@ -19,6 +19,7 @@ never_says() {
 # Fails unless a jq expression is true of the last `run`'s output, or of a file.
 holds() {
     local json=${2:+$(cat "$2")}
+    [[ -n ${json:-$output} ]] || { printf 'there is no JSON for: %s\n%s\n' "$1" "${stderr:-}" && return 1; }
     jq -e "$1" <<<"${json:-$output}" >/dev/null || { printf 'not true: %s\nof: %s\n' "$1" "${json:-$output}" && return 1; }
 }
 

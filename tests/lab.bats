@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What every lab must do. `make test` runs this once for each, with LAB set.
+# What every lab must do. `make test-labNN` runs this with LAB set.
 load helpers
 
 setup() {
@@ -30,14 +30,20 @@ setup() {
 }
 
 @test "$LAB: each wrong answer fails the checks that it names" {
-    local files=("$folder"/solution/wrong/*)
+    make -s "wrong-$LAB"
+    local files=("$folder"/solution/wrong/*) file name ids range
     ((${#files[@]} >= 3))
-    for file in "${files[@]}"; do
+    for name in "${files[@]##*/}"; do
+        file=$(echo "build/wrong/$LAB/${name%.*}".c*)
         echo "$file"
         grade_json "$LAB" --file "$file"
         holds '.status == "graded" and .score < 100'
+
         read -ra ids < <(sed -n 's|^// Caught by: ||p' "$file")
         for id in "${ids[@]}"; do holds "[.checks[] | select(.id == \"$id\") | .status] == [\"failed\"]"; done
+
+        range=$(sed -n 's|^// Scores: \([0-9]*\) to \([0-9]*\)$|.score >= \1 and .score <= \2|p' "$file")
+        holds "${range:-true}"
     done
 }
 

@@ -1,9 +1,17 @@
 # Each Bats file is a target, so that make runs them side by side. tests/lab.bats runs once for each lab.
-SUITES := $(filter-out lab,$(basename $(notdir $(wildcard tests/*.bats)))) $(LAB_NAMES)
+ALL_SUITES := $(filter-out lab,$(basename $(notdir $(wildcard tests/*.bats)))) $(LAB_NAMES)
 TEST_PROGRAMS := $(patsubst tests/programs/%.c,build/tests/%,$(wildcard tests/programs/*.c))
-.PHONY: test test-tools check-cards
+.PHONY: test test-all test-tools check-cards
 
-test: $(SUITES:%=build/tests/%.tap) ## run the whole suite; needs no GPU (one part: make test-lab04, make test-checkers)
+# A newcomer's suite has the checkers, the grader and the core labs, and only the solutions of the other labs.
+CORE_LABS := $(filter lab0%,$(filter-out lab09,$(LAB_NAMES)))
+OTHER_SOLUTIONS := $(patsubst %,%-solution,$(filter-out $(CORE_LABS),$(LAB_NAMES)))
+QUICK_SUITES := checkers grader machine model $(CORE_LABS)
+
+test: $(patsubst %,build/tests/%.tap,$(QUICK_SUITES) $(OTHER_SOLUTIONS)) ## run the quick suite; needs no GPU (one part: make test-lab04)
+	@tests/tools/summarise $^
+
+test-all: $(ALL_SUITES:%=build/tests/%.tap) ## run every test
 	@tests/tools/summarise $^
 
 test-%: build/tests/%.tap
@@ -14,6 +22,10 @@ test-tools:
 
 $(LAB_NAMES:%=build/tests/%.tap): build/tests/%.tap: FORCE | test-tools % build/%-solution
 	@mkdir -p $(@D); LAB=$* bats --tap --print-output-on-failure tests/lab.bats >$@ 2>&1; tests/tools/summarise --line $@
+
+$(OTHER_SOLUTIONS:%=build/tests/%.tap): build/tests/%-solution.tap: FORCE | test-tools build/%-solution
+	@mkdir -p $(@D); LAB=$* bats --tap --print-output-on-failure --filter 'the solution gets' tests/lab.bats >$@ 2>&1; \
+	    tests/tools/summarise --line $@
 
 build/tests/%.tap: tests/%.bats FORCE | test-tools lab04 build/lab04-solution $(TEST_PROGRAMS)
 	@mkdir -p $(@D); bats --tap --print-output-on-failure $< >$@ 2>&1; tests/tools/summarise --line $@

@@ -63,9 +63,8 @@ static const struct check checks[] = {
      .hints = {"Which banks hold tile[0][0], tile[1][0] and tile[2][0]?",
                "The elements of a column are one row's length apart. Which lengths put 32 of them in 32 banks?",
                "Declare the rows of the tile one float longer, and leave the indices as they are."}},
-    {"speed", "reaches {percent} of a copy's speed", 35, judge_speed, "timed", "output clean sectors",
-     .region = "transpose", .yardstick = "copy", .yardstick_words = "a copy of the same bytes", .floor = 0.4,
-     .target = 0.7, .ceiling = 1.5,
+    {"speed", "reaches {percent} of a copy's speed", 35, judge_speed, "timed", "output clean", .region = "transpose",
+     .yardstick = "copy", .yardstick_words = "a copy of the same bytes", .floor = 0.4, .target = 0.7, .ceiling = 1.5,
      .hints = {"Run `build/simgpu profile build/lab09`, and read the line \"bound by\". The aim is DRAM bandwidth.",
                "If it says latency, too few loads are in flight, as in lab 06: each thread makes one, and then waits "
                "at the barrier.",

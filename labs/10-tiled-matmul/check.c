@@ -24,7 +24,10 @@ static void judge_requests(struct verdict *verdict, const struct check *check, s
     struct counts counts = counts_in(trial, check->region);
     double plain = 2 * products_in(trial) / LANES, saving = ratio(plain, count_global_load_requests(&counts));
     show_figure(verdict, "%.1fx", floor(10 * saving) / 10);
-    if (!grade_between(verdict, check, saving))
+
+    // Each halving of the loads earns the same credit.
+    struct check in_halvings = {.floor = log2(check->floor), .target = log2(check->target)};
+    if (!grade_between(verdict, &in_halvings, log2(saving)))
         fail_check(verdict, worst_line(trial, check->region, count_global_load_requests),
                    "with %s, warps made %lu load requests to global memory, against %.0f in the plain kernel. Have the "
                    "block fetch each float of a and b once, into shared memory, and multiply from there. Credit starts "
@@ -93,7 +96,7 @@ static const struct check checks[] = {
                "Loop over k in steps of TILE. In each, a thread loads one float of each tile, waits, adds TILE "
                "products from shared memory, and waits again."}},
     {"requests-32", "tiles of 32 make {target} times fewer global loads", 15, judge_requests, "whole-32",
-     "output clean", .region = "matmul", .floor = 16, .target = LEAST_SAVING_32,
+     "output clean", .region = "matmul", .floor = 1.2, .target = LEAST_SAVING_32,
      .hints =
          {"The saving is the width of the tile. Does your kernel use the width that it is given?",
           "Size the shared arrays and the loops with the template's TILE, so that one kernel serves both widths."}},

@@ -1,4 +1,5 @@
-// Caught by: speed
+// Caught by: sectors speed
+// Scores: 20 to 20
 // Coalesced and free of conflicts, but a few blocks walk over all the tiles and leave most of the card idle.
 #include "lab09.h"
 
