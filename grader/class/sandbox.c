@@ -1,5 +1,6 @@
 // Builds and marks one submission out of reach of everything else. docs/security.md says what that protects.
 #include "class.h"
+#include "janitor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -82,6 +83,7 @@ static _Noreturn void enter(const struct class *class, const char *job, uid_t us
                            format("LD_LIBRARY_PATH=%s", libraries ? libraries : ""),
                            visible ? format("CUDA_VISIBLE_DEVICES=%s", visible) : NULL,
                            NULL};
+    detach_from_janitor();
     setsid();
     set_limits(class);
     if (user) become_user(user);
@@ -165,7 +167,11 @@ static bool is_open_to_others(const char *path)
 
 static void make_stage(const struct class *class)
 {
-    char *top = make_scratch_in(getenv("TMPDIR") && geteuid() ? getenv("TMPDIR") : "/tmp"), *output = NULL;
+    // Root's TMPDIR may be closed to the user that root becomes.
+    const char *parent = getenv("TMPDIR");
+    if (!parent || geteuid() == 0) parent = "/tmp";
+
+    char *top = make_temporary_folder(parent), *output = NULL;
     stage_folder = format("%s/stage", top);
     if (run_command((const char *[]){"grader/class/stage", class->entry->name, class->entry->folder, class->source_name,
                                      stage_folder, NULL},
