@@ -43,11 +43,33 @@ break_bubblewrap() {
     if ((EUID != 0)); then
         says 'not run without a sandbox' --no-sandbox
     elif [[ $output == *'A submission could read'* ]]; then
-        skip "this kernel has no Landlock, and the grader rightly refuses"
+        # This kernel has no Landlock. tests/handout.bats marks a submission on such a kernel.
+        [[ $status == 2 && ! -e $top/out/marks.csv ]]
     else
         says 'unprivileged user instead'
         is_held_in
     fi
+}
+
+@test "with no namespaces and no Landlock, root refuses a kit that others can read" {
+    ((EUID == 0)) || skip "only root marks without bubblewrap"
+    break_bubblewrap
+    cc tests/fixtures/without_landlock.c -o "$top/bin/without-landlock"
+    run -2 without-landlock ./grade 4 --class "$top/in" --out "$top/out"
+    says 'A submission could read' 'chmod o-rx'
+    [[ ! -e $top/out/marks.csv ]]
+}
+
+@test "with no namespaces, a submission can name its thread through /proc, as NVIDIA's driver does" {
+    ((EUID == 0)) || skip "only root marks without bubblewrap"
+    break_bubblewrap
+    rm -r "$top"/in/*
+    VARIANT=$top/in/namer.cu variant 'int name = open("/proc/thread-self/comm", O_WRONLY | O_CREAT | O_TRUNC, 0666);
+        printf("wrote %d bytes\n", (int)write(name, "cuda", 4)); exit(3);' $'#include <fcntl.h>\n#include <unistd.h>'
+    run ./grade 4 --class "$top/in" --out "$top/out"
+    [[ $output != *'A submission could read'* ]] || skip "this kernel has no Landlock to forbid it"
+    run cat "$top/out/feedback/namer.txt"
+    says 'wrote 4 bytes'
 }
 
 @test "bubblewrap can show a toolkit in conda's layout, and nothing else of its environment" {

@@ -14,10 +14,27 @@
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { TIME_LIMIT_S = 900, OUTPUT_LIMIT_BYTES = 1 << 20, POLL_MS = 100, FILE_COST_BYTES = 64 << 10 };
+
+// An earlier submission's processes count towards the limit until they are reaped, and a container may never reap them.
+static bool has_processes(uid_t user)
+{
+    glob_t processes = {0};
+    glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &processes);
+
+    bool found = false;
+    for (size_t i = 0; i < processes.gl_pathc && !found; i++) {
+        struct stat status;
+        found = stat(processes.gl_pathv[i], &status) == 0 && status.st_uid == user;
+    }
+
+    globfree(&processes);
+    return found;
+}
 
 // No two submissions share a user, so they cannot signal each other, and the process limit is each one's own.
 uid_t claim_user(int *lock)
@@ -26,7 +43,7 @@ uid_t claim_user(int *lock)
         char *path = format("/run/cuda-lab-kit-%u.lock", user);
         *lock = open(path, O_CREAT | O_RDONLY | O_NOFOLLOW | O_CLOEXEC, 0600);
         free(path);
-        if (*lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) == 0) return user;
+        if (*lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) == 0 && !has_processes(user)) return user;
         close(*lock);
     }
     die("Cannot lock a file in /run, to reserve an unprivileged user.");
@@ -77,6 +94,13 @@ static void forbid_sockets(void)
         die("Cannot shut off the network: %s", strerror(errno));
 }
 
+// NVIDIA's driver names its threads by writing to /proc/self/task/*/comm, and cuInit fails if it cannot. A rule cannot
+// name the folders of processes that do not exist yet, so all of /proc is left to file permissions, as in bubblewrap.
+static bool needs_writing(const char *path)
+{
+    return starts_with(path, "/dev/") || strcmp(path, "/proc") == 0;
+}
+
 // Without Landlock only file permissions are left; prepare_sandbox finds out whether those are enough.
 void confine_without_namespaces(char *const *readable, size_t count, const char *writable)
 {
@@ -84,9 +108,12 @@ void confine_without_namespaces(char *const *readable, size_t count, const char 
     forbid_sockets();
     int rules = (int)syscall(CREATE_RULESET, &(uint64_t){MAY_DO_ALL}, sizeof(uint64_t), 0);
     if (rules < 0) return;
-    for (size_t i = 0; i < count; i++)
-        allow(rules, readable[i],
-              MAY_EXECUTE | MAY_READ | MAY_LIST | (starts_with(readable[i], "/dev/") ? MAY_WRITE : 0));
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t rights = MAY_EXECUTE | MAY_READ | MAY_LIST;
+        if (needs_writing(readable[i])) rights |= MAY_WRITE;
+        allow(rules, readable[i], rights);
+    }
     allow(rules, writable, MAY_DO_ALL);
     if (syscall(RESTRICT_SELF, rules, 0) != 0) die("Landlock: %s", strerror(errno));
     close(rules);
@@ -120,21 +147,38 @@ static int add_file(const char *path, const struct stat *status, int kind, struc
     return disk_bytes > DISK_LIMIT_BYTES;
 }
 
+static bool uses_too_much(pid_t child, const char *scratch, bool uses_gpu)
+{
+    disk_bytes = 0;
+    if (nftw(scratch, add_file, 16, FTW_PHYS) > 0) return true;
+
+    uint64_t memory_limit_bytes = MEMORY_LIMIT_BYTES;
+    if (uses_gpu) memory_limit_bytes *= 4;
+    return resident_bytes(child) > memory_limit_bytes;
+}
+
+// Reads all that the sandbox prints, and checks its limits between reads.
 char *collect_output(pid_t child, int pipe, const char *scratch, bool uses_gpu)
 {
     char *output = allocate(OUTPUT_LIMIT_BYTES + 1);
     size_t bytes = 0;
-    for (double end_s = now_s() + TIME_LIMIT_S; now_s() < end_s && bytes < OUTPUT_LIMIT_BYTES;) {
-        ssize_t count = poll(&(struct pollfd){pipe, POLLIN}, 1, POLL_MS) > 0
-                            ? read(pipe, output + bytes, OUTPUT_LIMIT_BYTES - bytes)
-                            : -1;
-        if (count == 0) return output;
-        if (count > 0) bytes += count;
-        disk_bytes = 0;
-        if (nftw(scratch, add_file, 16, FTW_PHYS) > 0 ||
-            resident_bytes(child) > (uses_gpu ? 4 : 1) * MEMORY_LIMIT_BYTES)
-            break;
+    double used_s = 0;
+
+    while (used_s < TIME_LIMIT_S && bytes < OUTPUT_LIMIT_BYTES) {
+        double start_s = now_s();
+
+        if (poll(&(struct pollfd){.fd = pipe, .events = POLLIN}, 1, POLL_MS) > 0) {
+            ssize_t count = read(pipe, output + bytes, OUTPUT_LIMIT_BYTES - bytes);
+            if (count == 0) return output;
+            if (count > 0) bytes += count;
+        }
+        if (uses_too_much(child, scratch, uses_gpu)) break;
+
+        // A round that took longer than its timeout was paused, by Ctrl-Z for example. That is not the student's time.
+        double round_s = now_s() - start_s;
+        used_s += MIN(round_s, POLL_MS / 1000.0);
     }
+
     free(output);
     return NULL;
 }
