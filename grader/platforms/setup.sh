@@ -3,16 +3,31 @@
 set -euo pipefail
 cd "$(dirname "$0")/kit"
 read -r lab _ <../settings
-packages=(gcc g++ make binutils python3-venv unzip)
-missing=$(for tool in gcc g++ make addr2line unzip; do command -v $tool >/dev/null || echo $tool; done)
-command -v nvcc >/dev/null || python3 -c 'import ensurepip' 2>/dev/null || missing+=venv
-if compgen -G 'labs/*-openacc' >/dev/null && ! make -s "grader-for-$lab"; then
-    packages+=(gcc-offload-nvptx libgomp-plugin-nvptx1)
-    missing+=openacc
-fi
-if [[ -n $missing ]]; then
+
+install_packages() {
     apt-get update
-    DEBIAN_FRONTEND=noninteractive apt-get install -y "${packages[@]}"
+    DEBIAN_FRONTEND=noninteractive apt-get install -y "$@"
+}
+
+has_tools() {
+    local tool
+    for tool in gcc g++ make addr2line unzip; do
+        command -v "$tool" >/dev/null || return 1
+    done
+    command -v nvcc >/dev/null || python3 -c 'import ensurepip' 2>/dev/null
+}
+
+has_tools || install_packages gcc g++ make binutils python3-venv unzip
+
+# OpenACC needs GCC 12 or later, and Ubuntu 22.04's default is 11.
+if compgen -G 'labs/*-openacc' >/dev/null && ! make -s "grader-for-$lab"; then
+    version=$(gcc -dumpversion)
+    version=${version%%.*}
+    ((version >= 12)) || version=12
+    install_packages "gcc-$version" "gcc-$version-offload-nvptx" libgomp-plugin-nvptx1
 fi
+
 make -j2 "grader-for-$lab"
+
+# A submission runs as another user, who needs the toolkit under build/. run_autograder closes what is private.
 chmod -R go+rX,go-w .
