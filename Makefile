@@ -6,7 +6,7 @@ endif
 .DEFAULT_GOAL := help
 .SECONDARY:
 .SECONDEXPANSION:
-.PHONY: FORCE help clean demo
+.PHONY: FORCE help clean starters demo
 
 # Commands are short lines unless V=1. Each writes under another name first, so an interrupted build leaves no
 # half-made file, and two builds at once do not collide.
@@ -14,7 +14,16 @@ Q := $(if $(V),,@)
 say = $(Q)$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-6s %s\n' '$(1)' '$(2)';) mkdir -p $(@D)
 OUT = -o $@.$$$$.partial && mv $@.$$$$.partial $@
 
-ifneq ($(filter-out help clean,$(MAKECMDGOALS)),)
+# In a handout, create the student's files and finish any update. This comes before make looks at any source file.
+ifneq ($(wildcard common/manifest),)
+ifndef CONFIGURED
+ifneq ($(shell common/make/prepare-handout >&2 && echo ready),ready)
+$(error The handout could not be prepared)
+endif
+endif
+endif
+
+ifneq ($(filter-out help clean starters,$(MAKECMDGOALS)),)
 include build/config.mk
 ifndef CONFIGURED
 build/config.mk: FORCE
@@ -30,5 +39,8 @@ help: ## list these targets
 	@sed -n 's/^\([a-z][a-zA-Z_.%-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | sed 's/%/NAME/' | \
 	    awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'
 
-clean: ## remove what was built, but keep downloads, your progress and a handout, which you may have edited
-	$(Q)[ ! -d build ] || find build -mindepth 1 -maxdepth 1 ! -name venv ! -name progress ! -name 'handout*' -exec rm -rf {} +
+starters: ## in a handout, create the files that you edit (every other target does this too)
+	@echo 'Your files are ready. Edit the labNN.cu in a folder of labs/, as its README.md describes.'
+
+clean: ## remove what was built, but keep downloads, your progress, handouts and any file of your own
+	$(Q)common/make/clean
