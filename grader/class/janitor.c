@@ -165,6 +165,19 @@ static void on_interruption(int number)
     raise(number);
 }
 
+// A signal that is ignored, as SIGHUP is under nohup, stays ignored.
+static void catch_interruptions(void)
+{
+    struct sigaction action = {.sa_handler = on_interruption};
+    sigfillset(&action.sa_mask);
+
+    for (size_t i = 0; i < COUNT(interruptions); i++) {
+        struct sigaction before;
+        sigaction(interruptions[i], NULL, &before);
+        if (before.sa_handler != SIG_IGN) sigaction(interruptions[i], &action, NULL);
+    }
+}
+
 void detach_from_janitor(void)
 {
     close(run_is_alive);
@@ -189,10 +202,7 @@ char *make_temporary_folder(const char *parent)
     main_process = getpid();
     children_path = format("/proc/self/task/%d/children", main_process);
     atexit(end_run);
-    for (size_t i = 0; i < COUNT(interruptions); i++) {
-        bool was_ignored = signal(interruptions[i], on_interruption) == SIG_IGN;
-        if (was_ignored) signal(interruptions[i], SIG_IGN); // as under nohup
-    }
+    catch_interruptions();
 
     return folder;
 }
