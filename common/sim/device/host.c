@@ -113,13 +113,16 @@ void check_touches(struct device *device, struct operation *kernel)
 void check_last_page(struct device *device, const struct allocation *allocation)
 {
     const struct region *region = &allocation->region;
-    uint8_t rest[PAGE_BYTES];
-    uint64_t bytes = -(region->address + region->bytes) % PAGE_BYTES;
-    if ((allocation->kind != PINNED && allocation->kind != MANAGED) || !bytes ||
-        !fetch_rows(device, (struct rows){region->address + region->bytes}, (struct extent){bytes, 1, 1}, rest))
-        return;
+    uint64_t end = region->address + region->bytes;
+    uint64_t bytes = round_up(end, PAGE_BYTES) - end;
+    if ((allocation->kind != PINNED && allocation->kind != MANAGED) || !bytes) return;
+
+    uint8_t *rest = allocate(bytes);
+    bool is_fetched = fetch_rows(device, (struct rows){end}, (struct extent){bytes, 1, 1}, rest);
     while (bytes && !rest[bytes - 1]) bytes--;
-    if (!bytes) return;
+    free(rest);
+    if (!is_fetched || !bytes) return;
+
     add_finding(&device->checkers.findings, HOST, site_location(allocation->made), "overrun",
                 "the host wrote past the end of the %s allocated here, as far as byte %lu. Sizes are in bytes.",
                 size_words((double)region->bytes).text, region->bytes + bytes - 1);

@@ -3,8 +3,10 @@
 #include "device.h"
 
 #include <driver_types.h>
+#include <unistd.h>
 
-enum { PAGE_BYTES = 4096, DEFAULT_SHARED_LIMIT_BYTES = 48 << 10, PRINT_LIMIT_BYTES = 1 << 20 };
+#define PAGE_BYTES ((uint64_t)getpagesize()) // the host's: 4 KiB on x86-64, and up to 64 KiB on Arm
+enum { DEFAULT_SHARED_LIMIT_BYTES = 48 << 10, PRINT_LIMIT_BYTES = 1 << 20 };
 
 struct site {
     struct device *device;

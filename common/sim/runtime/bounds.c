@@ -7,7 +7,7 @@
 #include <unwind.h>
 
 // Before each block of malloc's come two words, of which the second is its size with these flags.
-enum { PAGE_BYTES = 4096, HEADER_BYTES = 16, IS_MAPPED = 2, FLAGS = 15, MAPPED_FROM_BYTES = 128 << 10 };
+enum { HEADER_BYTES = 16, IS_MAPPED = 2, FLAGS = 15, MAPPED_FROM_BYTES = 128 << 10 };
 enum { STACK_REACH_BYTES = 64 << 20 };
 
 static uint64_t heap_start;
@@ -30,12 +30,12 @@ static bool overruns_heap(uint64_t address, uint64_t bytes)
 {
     uint64_t header = address - HEADER_BYTES;
     bool is_in_heap = header >= heap_start && address < as_number(sbrk(0));
-    bool may_be_mapped = header % PAGE_BYTES == 0;
+    bool may_be_mapped = header % SMALLEST_PAGE_BYTES == 0;
     if (!heap_start || address % HEADER_BYTES || !(is_in_heap || may_be_mapped) ||
         !is_host_memory(as_pointer(header), HEADER_BYTES, false))
         return false;
     uint64_t size = header_word(header, 1);
-    if (!is_in_heap && size % PAGE_BYTES == IS_MAPPED && size >= MAPPED_FROM_BYTES && !header_word(header, 0))
+    if (!is_in_heap && size % SMALLEST_PAGE_BYTES == IS_MAPPED && size >= MAPPED_FROM_BYTES && !header_word(header, 0))
         return bytes > size - IS_MAPPED - HEADER_BYTES;
     if (!is_in_heap || bytes + sizeof size <= (size & ~(uint64_t)FLAGS)) return false;
     // The words may be data in the middle of a block. Only a walk from the first block can tell.

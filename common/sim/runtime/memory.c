@@ -2,17 +2,23 @@
 #include "runtime.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
-enum { PAGE_BYTES = 4096, PITCH_UNIT_BYTES = 512, HUGE_BYTES = 4 << 20 };
+enum { PITCH_UNIT_BYTES = 512, HUGE_BYTES = 4 << 20 };
 
 void *map_host_memory(size_t bytes)
 {
     if (bytes > SIZE_MAX / 2) return NULL;
-    uint8_t *start = mmap(NULL, round_up(bytes, PAGE_BYTES) + 2ul * PAGE_BYTES, PROT_NONE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED || mprotect(start + PAGE_BYTES, bytes, PROT_READ | PROT_WRITE) != 0) return NULL;
-    if (bytes >= HUGE_BYTES) madvise(start + PAGE_BYTES, bytes, MADV_HUGEPAGE);
-    return start + PAGE_BYTES;
+
+    size_t page_bytes = getpagesize();
+    size_t mapped_bytes = page_bytes + round_up(bytes, page_bytes) + page_bytes;
+    uint8_t *mapping = mmap(NULL, mapped_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED) return NULL;
+
+    uint8_t *start = mapping + page_bytes;
+    if (mprotect(start, bytes, PROT_READ | PROT_WRITE) != 0) return NULL;
+    if (bytes >= HUGE_BYTES) madvise(start, bytes, MADV_HUGEPAGE);
+    return start;
 }
 
 // The addresses stay reserved, so that a later use of them is caught.

@@ -5,6 +5,8 @@
 
 #include <cuda_runtime_api.h>
 
+enum { SMALLEST_PAGE_BYTES = 4096 }; // every page is a multiple of this; mmap and mprotect need the real size
+
 // link.c. `reply` may be NULL; a reply's payload goes to *answer, which the caller frees.
 struct exchange {
     const char *call;

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-enum { PAGE_BYTES = 4096, SIGNAL_STACK_BYTES = 256 << 10 };
+enum { SIGNAL_STACK_BYTES = 256 << 10 };
 
 static struct guard *guards;
 static size_t guard_count;
@@ -59,7 +59,7 @@ void set_guards(struct guard *new_guards, size_t count)
 
 __attribute__((noinline)) static void touch_pages(uint64_t start, uint64_t end, bool is_written)
 {
-    for (uint64_t at = start; at < end; at += PAGE_BYTES - at % PAGE_BYTES) {
+    for (uint64_t at = start; at < end; at += SMALLEST_PAGE_BYTES - at % SMALLEST_PAGE_BYTES) {
         volatile uint8_t *byte = as_pointer(at);
         if (is_written)
             *byte = 0;
