@@ -100,7 +100,8 @@ char *make_scratch_in(const char *folder);                    // a fresh folder,
 void remove_tree(const char *path);
 double now_s(void);
 
-// Source files, which messages call `name`. Both return a sentence that names what is wrong with one, or NULL.
+// Source files, which messages call `name`. Each returns a sentence that names what is wrong with one, or NULL.
 enum { SOURCE_LIMIT_BYTES = 4 << 20 };
 char *stage_source(const char *path, const char *name, const char *staged_path); // copies it for the compiler
+char *check_encoding(const char *path, const char *name);                        // before it is compiled in place
 char *explain_source(const char *path, const char *name);                        // after it has failed to compile

@@ -44,17 +44,112 @@ static const char *skip(const char *at)
     return *end == '"' ? end + 1 : at + 1;
 }
 
+static int line_number(const char *text, const char *at)
+{
+    int line = 1;
+    for (; text < at; text++) line += *text == '\n';
+    return line;
+}
+
+static bool is_utf8(const char *text)
+{
+    while (*text && utf8_length(text)) text += utf8_length(text);
+    return !*text;
+}
+
+// In Shift-JIS, GBK and Big5, a character can be a byte from 0x81 up followed by 0x5c, which alone is a backslash.
+static bool is_false_backslash(const char *at)
+{
+    return at[0] == '\\' && (uint8_t)at[-1] >= 0x81;
+}
+
+// The compiler joins two lines at a backslash even if spaces follow it.
+static bool ends_in_false_backslash(const char *comment)
+{
+    const char *last = skip(comment) - 1;
+    while (strchr(" \t\r", *last)) last--;
+    return is_false_backslash(last);
+}
+
+// Whether the line holds only spaces and whole comments, so that losing it changes nothing.
+static bool has_no_code(const char *line)
+{
+    const char *end = line + strcspn(line, "\n");
+    const char *at = line;
+    while (at < end && (strchr(" \t\r", *at) || starts_with(at, "//") || starts_with(at, "/*"))) at = skip(at);
+    return at == end;
+}
+
+// A // comment that ends in a backslash continues on the next line. That line is lost, often with no compile error.
+static char *swallowed_line(const char *text, const char *name)
+{
+    if (is_utf8(text)) return NULL;
+
+    for (const char *at = text; *at; at = skip(at)) {
+        if (!starts_with(at, "//") || !ends_in_false_backslash(at)) continue;
+        const char *end = skip(at);
+        if (!*end || has_no_code(end + 1)) continue;
+
+        int line = line_number(text, at);
+        return format("%s is saved in an encoding such as Shift-JIS, GBK or Big5. The compiler reads the last "
+                      "character of the comment on line %d as a backslash, so it treats line %d as part of that "
+                      "comment. Save the file as UTF-8.",
+                      name, line, line + 1);
+    }
+    return NULL;
+}
+
+// The same kind of character hides the closing quote of a string, which is always a compile error.
+static char *swallowed_quote(const char *text, const char *name)
+{
+    if (is_utf8(text)) return NULL;
+
+    for (const char *at = text; *at; at = skip(at)) {
+        bool is_unclosed = *at == '"' && skip(at) == at + 1;
+        if (!is_unclosed) continue;
+
+        for (const char *c = at + 1; *c && *c != '\n'; c++) {
+            if (!is_false_backslash(c) || c[1] != '"') continue;
+            return format("%s is saved in an encoding such as Shift-JIS, GBK or Big5. The compiler reads the last "
+                          "character of a string on line %d as a backslash. Save the file as UTF-8.",
+                          name, line_number(text, at));
+        }
+    }
+    return NULL;
+}
+
+// Why the compiler would not see what the author wrote, or NULL.
+static char *misread(const char *text, size_t bytes, const char *name)
+{
+    char *problem = wrong_format(text, bytes, name);
+    if (problem) return problem;
+    return swallowed_line(text, name);
+}
+
+char *check_encoding(const char *path, const char *name)
+{
+    size_t bytes;
+    char *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
+    if (!text) return NULL; // the build says why
+
+    char *problem = misread(text, bytes, name);
+    free(text);
+    return problem;
+}
+
 char *explain_source(const char *path, const char *name)
 {
     size_t bytes;
-    char *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes), *cause = text ? wrong_format(text, bytes, name) : NULL;
-    for (const char *at = text; at && *at && !cause; at = skip(at)) {
+    char *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
+    if (!text) return NULL;
+
+    char *cause = misread(text, bytes, name);
+    if (!cause) cause = swallowed_quote(text, name);
+    for (const char *at = text; *at && !cause; at = skip(at)) {
         for (size_t i = 0; i < COUNT(strays) && !cause; i++) {
             if (!starts_with(at, strays[i].bytes)) continue;
-            int line = 1;
-            for (const char *c = text; c < at; c++) line += *c == '\n';
             cause = format("%s:%d: this line has %s, as text pasted from slides or a PDF does. Type %s in its place.",
-                           name, line, strays[i].name, strays[i].cure);
+                           name, line_number(text, at), strays[i].name, strays[i].cure);
         }
     }
     free(text);
@@ -69,7 +164,7 @@ char *stage_source(const char *path, const char *name, const char *staged_path)
     if (!text && errno == EFBIG)
         return format("%s is larger than %s, the limit for a source file.", name, size_words(SOURCE_LIMIT_BYTES).text);
     if (!text) return format("%s: %s", name, strerror(errno));
-    char *problem = wrong_format(text, bytes, name), *staged;
+    char *problem = misread(text, bytes, name), *staged;
     size_t mark_bytes = starts_with(text, "\xef\xbb\xbf") ? 3 : 0, staged_bytes;
     FILE *out = open_memstream(&staged, &staged_bytes);
     fputs("#line 1 \"", out);
