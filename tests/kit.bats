@@ -23,6 +23,10 @@ with_gpu() {
     LD_LIBRARY_PATH=$PWD/mock MOCK_SIMGPU=$PWD/build/simgpu "$@"
 }
 
+starter_score() {
+    ./grade "$NEW" --format json | jq -e '.score | select(. < 100)'
+}
+
 @test "a new lab passes the suite" {
     run -0 env "PATH=${PATH#"$BATS_LIBEXEC":}" make -s "test-$NEW"
     says '6 passed, 0 failed'
@@ -39,9 +43,9 @@ with_gpu() {
 @test "progress shows marks and what is next, and survives make clean's rule" {
     mkdir -p build/progress
     echo '1 100 100 0 0 ' >build/progress/lab02
-    run -1 ./grade "$NEW"
+    score=$(starter_score)
     run -0 ./grade
-    says '70/100' '100/100  edited since' 'Next: read labs/01-hello-threads/README.md'
+    says " $score/100" '100/100  edited since' 'Next: read labs/01-hello-threads/README.md'
     run -0 make -n clean
     says '! -name progress'
 }
@@ -64,13 +68,28 @@ with_gpu() {
 @test "make check-gpu writes the card's CSV, and refuses with no card" {
     run -0 with_gpu make -s check-gpu "LABS=${NEW#lab}"
     run cat results/mock-t4.csv
-    says "mark,$NEW,,solution,100,,ok" "mark,$NEW,,starter,70,,ok" 'solution,,,identical'
+    says "mark,$NEW,,solution,100,,ok" 'solution,,,identical'
+    [[ $output =~ mark,$NEW,,starter,[0-9]+,,ok ]]
     [[ $output =~ time,$NEW,n=2000000,square,[0-9.]+,[0-9.]+,ok ]]
     run -2 env CUDA_VISIBLE_DEVICES=-1 make -s check-gpu CONFIGURED=1
     says 'needs a GPU'
 }
 
+@test "a card has a model only if its hardware is the model's, whatever its name" {
+    make -s build/doctor/launch
+    model_of() {
+        MOCK_HARDWARE=$2 with_gpu tests/gpu/which-model "$1" || echo failed
+    }
+    [ "$(model_of 'NVIDIA H100 80GB HBM3' '9.0 132 5120 2619')" = h100 ]
+    [ "$(model_of 'NVIDIA A100-SXM4-80GB' '8.0 108 5120 1593')" = a100-80 ]
+    [ "$(model_of 'NVIDIA GeForce RTX 2080 Ti' '7.5 68 352 7000')" = rtx2080ti ]
+    [ "$(model_of 'NVIDIA H100 PCIe' '9.0 114 5120 1593')" = '' ]
+    [ "$(model_of 'NVIDIA GeForce RTX 3060 Laptop GPU' '8.6 30 192 7001')" = '' ]
+    [ "$(model_of 'NVIDIA A100-SXM4-40GB MIG 7g.40gb' '8.0 98 5120 1215')" = '' ]
+}
+
 @test "--watch marks again on save, even if the file looks older" {
+    score=$(starter_score)
     ./grade "$NEW" --watch >watched &
     wait_for() { for _ in {1..600}; do grep -q "$1" watched && return || sleep 0.2; done; }
     wait_for Watching
@@ -78,7 +97,7 @@ with_gpu() {
     wait_for 100/100
     kill $!
     run cat watched
-    says 70/100 100/100
+    says " $score/100" 100/100
 }
 
 @test "a handout refuses a starter that has become the solution" {

@@ -242,6 +242,7 @@ int main(int argc, char **argv)
     CUDA_CHECK(cudaGetDeviceProperties(&card, 0));
     fprintf(stderr, "peers: %s, times are %s\n", card.name, is_simulated ? "modelled" : "measured");
 
+    setvbuf(stdout, NULL, _IOLBF, 0); // so that a run that is stopped keeps its rows
     puts("name,ours_us,peer_us,share,target_share");
     compare_reduction(sizes.sum_count);
     compare_sgemm(sizes.product_side);
