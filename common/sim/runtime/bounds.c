@@ -26,6 +26,14 @@ __attribute__((no_sanitize_address)) static uint64_t header_word(uint64_t header
     return ((const uint64_t *)as_pointer(header))[index];
 }
 
+// A large block has whole pages to itself. In glibc 2.43 its size leaves out the header; in older ones it does not.
+static bool is_mapped_size(uint64_t size)
+{
+    if ((size & FLAGS) != IS_MAPPED || size < MAPPED_FROM_BYTES) return false;
+    uint64_t bytes = size - IS_MAPPED;
+    return bytes % SMALLEST_PAGE_BYTES == 0 || (bytes + HEADER_BYTES) % SMALLEST_PAGE_BYTES == 0;
+}
+
 static bool overruns_heap(uint64_t address, uint64_t bytes)
 {
     uint64_t header = address - HEADER_BYTES;
@@ -35,8 +43,8 @@ static bool overruns_heap(uint64_t address, uint64_t bytes)
         !is_host_memory(as_pointer(header), HEADER_BYTES, false))
         return false;
     uint64_t size = header_word(header, 1);
-    if (!is_in_heap && size % SMALLEST_PAGE_BYTES == IS_MAPPED && size >= MAPPED_FROM_BYTES && !header_word(header, 0))
-        return bytes > size - IS_MAPPED - HEADER_BYTES;
+    if (!is_in_heap && is_mapped_size(size) && !header_word(header, 0))
+        return bytes > round_up(size - IS_MAPPED, SMALLEST_PAGE_BYTES) - HEADER_BYTES;
     if (!is_in_heap || bytes + sizeof size <= (size & ~(uint64_t)FLAGS)) return false;
     // The words may be data in the middle of a block. Only a walk from the first block can tell.
     uint64_t block = round_up(heap_start, HEADER_BYTES);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The simulator on a host whose pages are 64 KiB.
+# The simulator on hosts unlike this one: pages of 64 KiB, and a newer malloc.
 load helpers
 
 setup_file() {
@@ -26,4 +26,12 @@ with_large_pages() {
     says 'as far as byte 220000'
     run -1 with_large_pages build/simgpu run $program -- freed
     says 'after it was freed'
+}
+
+@test "a copy that overruns a large block of glibc 2.43's malloc is found" {
+    local program=build/tests/fixtures/new_malloc
+    make -s CONFIGURED=1 $program
+    run -0 build/simgpu run $program -- 0
+    run -1 build/simgpu run $program -- 100
+    says 'source on the host'
 }
