@@ -113,3 +113,10 @@ check() {
     run cat so-far
     says card,toolkit solution,100,,ok racecheck,,,ok
 }
+
+@test "a starter may get 20, and no more" {
+    STARTER=20 check -0
+    says starter,20,,ok
+    STARTER=21 check -1
+    says starter,21,,FAIL
+}
