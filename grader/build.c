@@ -115,6 +115,12 @@ void build_answer(struct grading *grading)
         }
     }
 
+    char *misread = options->file ? NULL : check_encoding(source, options->shown_file);
+    if (misread) {
+        withhold_mark(grading, COMPILE_ERROR, "%s", misread);
+        return;
+    }
+
     // A build that fails without naming a mistake may have been killed from outside, so it gets a second try.
     char *words = NULL;
     for (int attempt = 0; attempt < BUILD_ATTEMPTS; attempt++) {

@@ -37,21 +37,21 @@ zipped() {
     run -1 ./grade 4 --class "$(zipped)" --out "$out"
     says '2 of 8 students marked' 'lab04.cu is empty' 'saved as UTF-16' 'twice_104: ambiguous' 'There is no lab04.cu'
     diff - "$out/marks.csv" <<'END'
-student,id,score,max_score,status,late,output,clean,pinned,rate
-"'=cmd|x",103,,100,missing,no,,,,
-"anon_a1B2c",,,100,missing,yes,,,,
-"blank",106,,100,missing,no,,,,
-"graphs",105,,100,unsupported,no,,,,
-"müllerjosé",101,100,100,graded,no,40,10,25,25
-"smithjo",102,50,100,graded,yes,40,10,0,0
-"twice",104,,100,ambiguous,no,,,,
-"wide",107,,100,refused,no,,,,
+student,id,score,max_score,status,late,output,clean,pinned,rate,leaks
+"'=cmd|x",103,,100,missing,no,,,,,
+"anon_a1B2c",,,100,missing,yes,,,,,
+"blank",106,,100,missing,no,,,,,
+"graphs",105,,100,unsupported,no,,,,,
+"müllerjosé",101,100,100,graded,no,10,5,35,45,5
+"smithjo",102,20,100,graded,yes,10,5,0,0,5
+"twice",104,,100,ambiguous,no,,,,,
+"wide",107,,100,refused,no,,,,,
 END
     diff - "$out/canvas.csv" <<'END'
 Student,ID,SIS User ID,SIS Login ID,Section,lab04
     Points Possible,,,,,100
 "müllerjosé",101,,,,100
-"smithjo",102,,,,50
+"smithjo",102,,,,20
 END
     grep -x '    1. Three <b>percent</b>' "$out/answers.md"
     grep -x '    Déjà vu' "$out/answers.md"
@@ -72,7 +72,7 @@ END
     run -0 ./grade 4 --class "$(zipped)" --out "$out"
     diff - "$out/moodle.csv" <<'END'
 Identifier,Full name,Grade,Maximum Grade,Last modified (grade)
-Participant 72,"Li Wei",50,100,-
+Participant 72,"Li Wei",20,100,-
 Participant 71,"Zoë O'Neil",100,100,-
 END
 }
@@ -94,7 +94,7 @@ END
     echo '#error not this one' >"$in/ann/labs/04-pinned-memory/lab04.h"
     mkdir "$in/bob" && ln -s "$PWD/$solution" "$in/bob/lab04.cu"
     run -1 ./grade 4 --class "$in" --out "$out"
-    grep -F '"ann",,50,100,graded' "$out/marks.csv"
+    grep -F '"ann",,20,100,graded' "$out/marks.csv"
     grep -F '"bob",,,100,refused' "$out/marks.csv"
     grep -x '    Pinned' "$out/answers.md"
     run -1 grep MIT "$out/answers.md"
@@ -107,7 +107,7 @@ END
     rm -r "$in/ann" && put "$starter" bob/lab04_final.cu && put LICENSE cy.tar.gz
     run -1 ./grade 4 --class "$in" --out "$out"
     says '2 students, 0 to mark' 'cy: missing' 'Its marks are kept'
-    grep -F '"ann",,50,100,graded' "$out"/earlier-*/marks.csv
+    grep -F '"ann",,20,100,graded' "$out"/earlier-*/marks.csv
     [[ ! -e $out/feedback/ann.txt && ! -e $out/sources/ann ]]
 }
 
@@ -141,6 +141,6 @@ END
     command -v slurmctld >/dev/null && ((EUID == 0)) || skip "this needs Slurm's daemons, and root"
     put "$solution" a/lab04.cu && put "$starter" b/lab04.cu
     run -0 tests/tools/with-slurm ./grade 4 --class "$in" --out "$out" --slurm --jobs 2 -- --partition=marking
-    says 'as 2 tasks' '2 of 2 students marked' 'Mean 75.0'
+    says 'as 2 tasks' '2 of 2 students marked' 'Mean 60.0'
     [[ -e $out/results/slurm-1.log ]]
 }

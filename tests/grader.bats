@@ -82,6 +82,12 @@ fails_with() {
     holds '.score == 100'
 }
 
+@test "lab 01's starter compiles with using namespace std" {
+    { printf '#include <%s>\n' map algorithm && echo 'using namespace std;' && cat labs/01-*/lab01.cu; } >"$BATS_TEST_TMPDIR/lab01.cu"
+    grade_json 1 --file "$BATS_TEST_TMPDIR/lab01.cu"
+    holds '.status == "graded"'
+}
+
 @test "a leak costs only its own points" {
     grade_json 4 --file "$(variant 'cudaEvent_t event; cudaEventCreate(&event); void *lost; cudaMalloc(&lost, 4);')"
     holds '.score >= 90 and [.checks[] | select(.status != "passed") | .id] == ["leaks"]'

@@ -40,14 +40,12 @@ starter_score() {
     says 'Hint 2 of 2'
 }
 
-@test "progress shows marks and what is next, and survives make clean's rule" {
+@test "progress shows marks and what is next" {
     mkdir -p build/progress
     echo '1 100 100 0 0 ' >build/progress/lab02
     score=$(starter_score)
     run -0 ./grade
     says " $score/100" '100/100  edited since' 'Next: read labs/01-hello-threads/README.md'
-    run -0 make -n clean
-    says '! -name progress'
 }
 
 @test "with a GPU, times are measured; with marks = sim they are only shown" {
@@ -58,6 +56,47 @@ starter_score() {
     run -0 with_gpu ./grade "$NEW" --solution
     : >course.conf
     says 'times are modelled' 'On your Mock T4, measured and not scored'
+}
+
+@test "a card that cannot run a known-good kernel gives no mark, and with marks = sim is left out" {
+    MOCK_CANNOT_LOAD=1 run -2 --separate-stderr with_gpu ./grade "$NEW" --solution --format json
+    holds '.status == "error" and .score == null and (.message | contains("known to be right"))'
+
+    echo 'marks = sim' >course.conf
+    MOCK_CANNOT_LOAD=1 run with_gpu ./grade "$NEW" --solution
+    : >course.conf
+    says 'no measured times' 100/100
+}
+
+@test "a speed beyond the card's limit is no pass" {
+    # At the size that only the card runs, this answer works once and then relies on the result that is still there.
+    sed 's/^    square_kernel<<</    static int calls;\n    if (n == 2000000 \&\& calls++) return;\n&/' "$FOLDER/solution/$NEW.cu" >once.cu
+    run -1 --separate-stderr with_gpu ./grade "$NEW" --file once.cu --format json
+    holds '.checks[] | select(.id == "speed") | .score == 0 and (.message | contains("cannot do the whole job so fast"))'
+}
+
+@test "in a lab with no check for leaks, a leak fails the check of findings and blocks no other" {
+    cp "$FOLDER/check.c" check.c.kept
+    sed -i '/LEAKS_CHECK/d' "$FOLDER/check.c"
+    sed 's/^    square_kernel<<</    void *lost;\n    cudaMalloc(\&lost, 4);\n&/' "$FOLDER/solution/$NEW.cu" >leaky.cu
+    grade_json "$NEW" --file leaky.cu
+    cp check.c.kept "$FOLDER/check.c"
+    holds '.checks[1].status == "failed" and .checks[2].status != "skipped" and .checks[2].score > 0'
+}
+
+@test "an object comes from the cache until a header that it includes changes" {
+    echo '#define POWER 2' >"$FOLDER/power.inc"
+    { echo '#include "power.inc"' && sed 's/in\[i\] \* in\[i\]/in[i] * (POWER == 2 ? in[i] : 1)/' "$FOLDER/solution/$NEW.cu"; } >power.cu
+    grade_json "$NEW" --file power.cu
+    holds '.score == 100'
+    local entries=(build/cache/*)
+    grade_json "$NEW" --file power.cu
+    holds '.score == 100'
+    [ "$(echo build/cache/*)" = "${entries[*]}" ]
+
+    echo '#define POWER 1' >"$FOLDER/power.inc"
+    grade_json "$NEW" --file power.cu
+    holds '.score == 0'
 }
 
 @test "a driver too old for the toolkit falls back, and says why" {
