@@ -32,11 +32,13 @@ bool names_a_mistake(const struct grading *grading, const char *words)
 
 static bool was_cut_short(const char *words)
 {
-    const char *signs[] = {"Killed",        "Terminated",       "Interrupt",
-                           "Hangup",        "due to signal",    "terminated with signal",
-                           "out of memory", "memory exhausted", "No space left on device"};
+    const char *signs[] = {"Killed",           "Terminated",
+                           "Interrupt",        "Hangup",
+                           "due to signal",    "terminated with signal",
+                           "out of memory",    "Out of memory",
+                           "memory exhausted", "No space left on device"};
     for (size_t i = 0; i < COUNT(signs); i++)
-        if (strcasestr(words, signs[i])) return true;
+        if (strstr(words, signs[i])) return true;
 
     // What is left of a build that was killed in silence is at most its warnings.
     return !strcasestr(words, "error") && !strcasestr(words, "fatal");

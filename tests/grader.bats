@@ -20,6 +20,10 @@ fails_with() {
     never_says $'\033'
 }
 
+@test "the README shows what the grader prints" {
+    tests/tools/run-page README.md
+}
+
 @test "one seed gives the same JSON every time, and TAP and Gradescope agree with it" {
     grade_json 4 --file "$starter" --seed 7
     local first=$output version
