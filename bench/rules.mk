@@ -7,8 +7,9 @@ bench: build/bench/speed build/simgpu ## time the simulator beside native C
 bench-loop: ## time a cold build, and each lab from edit to mark
 	@bench/loop
 
-bench-class: lab04 ## time the marking of 20 and of 200 submissions
+bench-class: lab04 ## time the marking of 200 submissions beside the last release, and a gradebook of 1,000 students
 	@bench/class
+	@bench/gradebook
 
 build/bench/native.o: bench/native.c bench/native.h
 	$(call say,cc,$<)

@@ -1,6 +1,7 @@
 // Builds what is stale, by way of make.
 #include "grader.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -91,6 +92,23 @@ char *build_in(const struct grading *grading, const char *scratch)
     return run_compiler(script, format("%s%s", scratch, grading->entry->name), scratch);
 }
 
+// Copies the answer and the student's own headers into the scratch folder. Messages keep the names of the originals.
+static char *stage_answer(const struct grading *grading, const char *scratch)
+{
+    const struct options *options = grading->options;
+    struct own_files files = {0};
+    char *problem = gather_own_files(grading->entry, options->file, find_header_beside, NULL, &files);
+
+    EACH (file, &files) {
+        if (problem) break;
+
+        char *path = format("%s%s", scratch, file->name);
+        if (!write_file(path, file->text, file->bytes)) die("%s: %s", path, strerror(errno));
+        problem = stage_source(path, file == files.items ? options->shown_file : shown_path(file->path), path);
+    }
+    return problem;
+}
+
 // An answer that is not in the lab's own file is copied into a scratch folder, and built there.
 void build_answer(struct grading *grading)
 {
@@ -108,7 +126,7 @@ void build_answer(struct grading *grading)
         source = format("%s%s", scratch, source_name(grading->entry));
         grading->program = format("%s%s", scratch, name);
 
-        char *problem = stage_source(options->file, options->shown_file, source);
+        char *problem = stage_answer(grading, scratch);
         if (problem) {
             withhold_mark(grading, COMPILE_ERROR, "%s", problem);
             return;

@@ -103,6 +103,7 @@ void receive_outputs(struct trial *trial, int descriptor)
         if (is_traced && is_made_on_host(state->origins, output, expected->count))
             state->made_on_host = format("%s", expected->name);
     }
+    state->has_kept_input = state->origins && state->traces_values && share_of_input_sent(state->origins) < 0.5;
     unmap_records(&outputs);
     free(state->origins);
     state->origins = NULL;

@@ -62,13 +62,18 @@ static char *missing_feature(const struct grading *grading, const char *source, 
     char *call = find_match(words, "undefined reference to `((cufft|curand|cusparse|cusolver|cudnn|nccl|npp|nvrtc|"
                                    "cu[A-Z])[A-Za-z0-9_]*)'");
     if (call) return format("NVIDIA's library function %s", call);
-    if (strstr(words, "undefined reference to") || !ends_with(source, ".cu")) return NULL;
+    if (strstr(words, "undefined reference to") || strstr(words, "ld returned") || !ends_with(source, ".cu"))
+        return NULL;
 
     bool needs_device_linking = find_match(words, "(separate compilation mode|Unresolved extern function '_*cuda)");
     bool needs_hopper = strstr(words, "not supported on .target");
     char *script = format("sh build/labs/%s/try-compiling \"$0\" -arch=%s %s", grading->entry->name,
                           needs_hopper ? "sm_90a" : "sm_90", needs_device_linking ? "-rdc=true" : "");
     if (run_compiler(script, source, NULL)) return NULL;
+
+    // It must be those options that help, and not the fact that this trial compiles less than a build does.
+    script = format("sh build/labs/%s/try-compiling \"$0\" -arch=sm_75", grading->entry->name);
+    if (!run_compiler(script, source, NULL)) return NULL;
 
     if (needs_device_linking) return format("dynamic parallelism, in which a kernel launches a kernel");
     return format("code that compiles only for a newer card than the T4");

@@ -117,3 +117,22 @@ void print_report(FILE *out, const struct grading *grading, enum format format)
                                                                                    print_gradescope};
     printers[format](out, grading);
 }
+
+void write_result(FILE *out, const struct grading *grading)
+{
+    fprintf(out, RESULT_MARK "%s %d\n", status_names[grading->status], grading->score);
+    EACH (result, &grading->results)
+        fprintf(out, "%s %d %.3f\n", check_status_names[result->status], result->score, result->verdict.modelled_us);
+
+    fputc('\f', out);
+    print_text(out, grading);
+
+    fputc('\f', out);
+    print_report(out, grading, grading->options->format);
+
+    size_t bytes = 0;
+    char *source = read_file(grading->options->file, SOURCE_LIMIT_BYTES, &bytes);
+    fputc('\f', out);
+    write_questions(out, grading, source ? hash_bytes(source, bytes) >> 8 : 0);
+    free(source);
+}

@@ -3,6 +3,11 @@
 #include "lab/probe.h"
 #include "rubric.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define PRIVATE_CASES_VARIABLE "LAB_PRIVATE_CASES"
+#define RESULT_MARK "\fresult\n" // in a sandbox's output, the result follows this
+
+enum { LAB_LIMIT = 100 };
 enum format { TEXT, JSON, TAP, GRADESCOPE, FORMAT_COUNT };
 enum device_choice { ANY_DEVICE, SIMULATOR, REAL_GPU, DEVICE_CHOICES };
 
@@ -11,6 +16,13 @@ struct lab_entry {
     const char *folder;
     const struct lab *lab;      // once loaded
     const char *rubric_version; // likewise
+    const char *private_cases;  // likewise: the text of the instructor's file, or ""
+};
+
+// From course.conf, by the lab's number.
+struct term_settings {
+    double late_percent;
+    double weights[LAB_LIMIT], written_points[LAB_LIMIT];
 };
 
 struct options {
@@ -23,7 +35,10 @@ struct options {
     uint64_t seed;
     bool has_seed, has_marks;
 
-    const char *class_path, *out_path;
+    const char *class_path, *out_path, *roster_path;
+    bool wants_gradebook, wants_leaderboard;
+    LIST(const char *) marked_folders; // for the gradebook
+    struct term_settings term;
     int jobs;
     bool uses_slurm, wants_gpu_nodes, is_unsandboxed;
     LIST(const char *) slurm_options;
@@ -68,6 +83,7 @@ char *source_name(struct lab_entry *entry); // "lab04.cu"
 char *answer_path(const struct options *options, struct lab_entry *entry);
 // titles.c
 const struct lab *fill_in_titles(const struct lab *written);
+char *least_speed_words(const struct check *check);
 void print_rubric(const struct lab *lab);
 // build.c. Each function that returns text gives NULL if it worked, and otherwise what went wrong.
 char *build_grader_for(const struct options *options, struct lab_entry *entry, bool uses_gpu);
@@ -76,6 +92,27 @@ char *build_in(const struct grading *grading, const char *scratch);
 char *run_compiler(const char *script, const char *argument, const char *scratch); // in the script, that is $0
 char *new_scratch(const struct options *options);
 void remove_words(char *text, const char *words);
+// own_files.c: the answer, and then the student's own headers.
+struct own_file {
+    const char *name, *path; // in the one folder that they are compiled in; where the student has it
+    char *text;
+    size_t bytes;
+};
+struct own_files {
+    struct own_file *items;
+    size_t count, capacity;
+};
+typedef const char *header_finder(void *context, const char *includer, const char *wanted); // a path, or NULL
+header_finder find_header_beside;
+char *gather_own_files(struct lab_entry *entry, const char *source, header_finder *find, void *context,
+                       struct own_files *files); // NULL, or what is wrong
+bool is_labs_header(const struct lab_entry *entry, const char *name);
+// private_cases.c
+char *read_private_cases(const struct lab_entry *entry);
+const struct lab *add_private_cases(const struct lab *public, const char *text);
+void hide_private_case(struct verdict *verdict, const struct trial *trial);
+// questions.c: writes nothing if none of the student's kernels ran.
+void write_questions(FILE *out, const struct grading *grading, uint64_t variety);
 // failed_builds.c
 bool names_a_mistake(const struct grading *grading, const char *words);
 void judge_failed_build(struct grading *grading, const char *source, char *words);
@@ -109,6 +146,7 @@ struct trial_state {
     LIST(struct work_needed) work_needed;
     bool traces_values;
     struct origins *origins;  // while it runs
+    bool has_kept_input;      // most of it never reached the device
     const char *made_on_host; // the name of an output whose values the device did not compute
     LIST(struct timing {
         const char *region;
@@ -151,9 +189,12 @@ int print_course(void);
 uint64_t source_hash(struct lab_entry *entry);
 // by_hand.c
 int serve_by_hand(char **words);
-// options.c
+// options.c and settings.c
 struct options parse_options(char **words);
-// class/
-enum { FIRST_SANDBOX_USER = 60600, SANDBOX_USERS = 500 }; // what root becomes
-void write_result(FILE *out, const struct grading *grading);
-int grade_class(const struct options *options, struct lab_entry *entry);
+enum device_choice device_named(const char *option, const char *word);
+const struct card *card_named(const char *option, const char *word);
+void read_settings(struct options *options);
+
+// For class/, a program of its own that runs this one in a sandbox.
+enum { FIRST_SANDBOX_USER = 60600, SANDBOX_USERS = 500 };    // what root becomes
+void write_result(FILE *out, const struct grading *grading); // class/results.c describes the format

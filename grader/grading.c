@@ -35,6 +35,17 @@ static void judge_trial(struct verdict *verdict, const struct check *check, stru
     if (check->starter && verdict->credit > 0) check_against_starter(verdict, check, trial);
 }
 
+// When a class is marked, a private case can take credit away, but the report shows none of its figures.
+static void judge_private_trial(struct verdict *verdict, const struct check *check, struct trial *trial, bool can_score)
+{
+    struct verdict unseen = {.credit = 1, .grading = verdict->grading};
+    judge_trial(&unseen, check, trial, can_score);
+    free(unseen.message);
+
+    verdict->credit = unseen.credit;
+    if (verdict->credit < 1) hide_private_case(verdict, trial);
+}
+
 // Stops at the first case that fails. A check that cannot score runs nothing new, but still comments on what has run.
 static void judge_cases(struct grading *grading, const struct check *check, struct verdict *verdict, bool can_score)
 {
@@ -43,7 +54,12 @@ static void judge_cases(struct grading *grading, const struct check *check, stru
         if (!looks_at(check, &lab->cases[i])) continue;
 
         if (!grading->trials[i] && can_score) grading->trials[i] = run_case(grading, &lab->cases[i]);
-        if (grading->trials[i] && grading->status == GRADED) judge_trial(verdict, check, grading->trials[i], can_score);
+        if (!grading->trials[i] || grading->status != GRADED) continue;
+
+        if (lab->cases[i].is_private && grading->options->scratch)
+            judge_private_trial(verdict, check, grading->trials[i], can_score);
+        else
+            judge_trial(verdict, check, grading->trials[i], can_score);
     }
 }
 
@@ -76,6 +92,7 @@ static struct result run_check(struct grading *grading, const struct check *chec
     if (check->judge != judge_leaks) judge_cases(grading, check, &result.verdict, !need);
     look_for_leaks(grading, &result);
     if (need) result.is_only_leak = false;
+    if (need) result.verdict.modelled_us = 0;
 
     if (grading->status != GRADED) {
         result.verdict = (struct verdict){.message = format("There is no program to check.")};

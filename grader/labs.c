@@ -71,6 +71,8 @@ struct lab_entry *find_lab(const char *typed)
 
 const struct lab *load_lab(struct lab_entry *entry)
 {
+    if (entry->lab) return entry->lab;
+
     char *path = format("build/labs/%s/check.so", entry->name);
     void *library = dlopen(path, RTLD_NOW);
     const struct lab *written = library ? dlsym(library, "lab") : NULL;
@@ -82,7 +84,8 @@ const struct lab *load_lab(struct lab_entry *entry)
     if (!entry->rubric_version) die("%s is missing. Run: make %s", path, entry->name);
     free(path);
 
-    entry->lab = fill_in_titles(written);
+    entry->private_cases = read_private_cases(entry);
+    entry->lab = add_private_cases(fill_in_titles(written), entry->private_cases);
     return entry->lab;
 }
 

@@ -65,10 +65,10 @@ int main(int count, char **words)
     if (!is_by_hand) options = parse_options(words + 1);
     if (chdir(kit_root()) != 0) die("%s: %s", kit_root(), strerror(errno));
     if (is_by_hand) return serve_by_hand(words + 2);
+    if (options.out_path) die("A class is marked by ./grade, which starts build/class.");
     if (!options.lab_word && count > 1) die("Name a lab, as in: ./grade lab04");
     if (!options.lab_word) return print_course();
     struct lab_entry *entry = find_lab(options.lab_word);
-    if (options.class_path) return grade_class(&options, entry);
     if (options.wants_rubric) {
         char *problem = build_grader_for(&options, entry, false);
         if (problem) die("%s", problem);

@@ -1,4 +1,4 @@
-// The command line, and the course's settings in course.conf.
+// The command line.
 #include "grader.h"
 
 #include <errno.h>
@@ -23,7 +23,8 @@ static _Noreturn void usage(void)
          "  --seed N               of the random inputs (default 1)\n"
          "  --format text|json|tap|gradescope\n\n"
          "  --class DIR_OR_ZIP --out DIR   mark a whole class; see docs/instructors.md\n"
-         "  --jobs N  --slurm [--gpus] [-- SBATCH OPTIONS]  --no-sandbox\n\n"
+         "  --roster FILE  --leaderboard  --jobs N  --slurm [--gpus] [-- SBATCH OPTIONS]  --no-sandbox\n\n"
+         "       ./grade --gradebook DIR... --out TERM [--roster FILE]    join the marks of several labs\n\n"
          "The exit status is 0 for full marks, 1 for less, and 2 for no mark.");
     exit(0);
 }
@@ -38,7 +39,12 @@ static int choice(const char *option, const char *word, const char *const *names
     die("%s must be %s, not \"%s\".", option, list, word);
 }
 
-static const struct card *card_named(const char *option, const char *word)
+enum device_choice device_named(const char *option, const char *word)
+{
+    return choice(option, word, devices);
+}
+
+const struct card *card_named(const char *option, const char *word)
 {
     const char **ids = allocate((card_count + 1) * sizeof *ids);
     for (size_t i = 0; i < card_count; i++) ids[i] = cards[i].id;
@@ -57,27 +63,6 @@ static uint64_t whole_number(const char *option, const char *word, uint64_t leas
     return value;
 }
 
-static void read_settings(struct options *options)
-{
-    size_t bytes = 0;
-    char *path = format("%s/course.conf", kit_root()), *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
-    if (text && strlen(text) != bytes) die("course.conf is saved as UTF-16, or is not text. Save it as UTF-8.");
-    char *rest = text && starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
-    for (char *line; (line = strsep(&rest, "\r\n"));) {
-        line[strcspn(line, "#")] = '\0';
-        char *name = strtok(line, " \t=:"), *value = strtok(NULL, " \t=:\"'");
-        if (!name) continue;
-        if (value && strcasecmp(name, "marks") == 0)
-            options->marks = choice("In course.conf, marks", value, devices), options->has_marks = true;
-        else if (value && strcasecmp(name, "card") == 0)
-            options->card = card_named("In course.conf, card", value);
-        else
-            die("course.conf: \"%s\" is not a setting with a value. Write marks = sim, or card = t4.", name);
-    }
-    free(text);
-    free(path);
-}
-
 // The grader works from the kit's root, and the user may be anywhere.
 static char *absolute(const char *path)
 {
@@ -86,22 +71,43 @@ static char *absolute(const char *path)
 
 static bool parse_valued(struct options *options, const char *option, const char *value)
 {
-    if (!has_word("--file --device --model --seed --format --class --out --jobs --share --scratch", option))
+    if (!has_word("--file --device --model --seed --format --class --out --roster --jobs --share --scratch", option))
         return false;
     if (!value || !*value || starts_with(value, "--")) die("%s needs a value.", option);
     if (strcmp(option, "--file") == 0) options->file = absolute(value);
-    if (strcmp(option, "--device") == 0) options->device = choice(option, value, devices);
+    if (strcmp(option, "--device") == 0) options->device = device_named(option, value);
     if (strcmp(option, "--model") == 0) options->card = card_named(option, value);
     if (strcmp(option, "--seed") == 0)
         options->seed = whole_number(option, value, 0, (1ull << 53) - 1), options->has_seed = true;
     if (strcmp(option, "--format") == 0) options->format = choice(option, value, formats);
     if (strcmp(option, "--class") == 0) options->class_path = absolute(value);
     if (strcmp(option, "--out") == 0) options->out_path = absolute(value);
+    if (strcmp(option, "--roster") == 0) options->roster_path = absolute(value);
     if (strcmp(option, "--jobs") == 0) options->jobs = (int)whole_number(option, value, 1, 1024);
 
     if (strcmp(option, "--share") == 0) options->share = value;
     if (strcmp(option, "--scratch") == 0) options->scratch = value;
     return true;
+}
+
+static void check_combination(const struct options *options)
+{
+    bool is_for_class = options->class_path || options->wants_gradebook;
+    bool follows_student = options->wants_hint || options->wants_watch;
+
+    if (options->is_solution + !!options->file + !!options->class_path + options->wants_gradebook > 1)
+        die("Choose one of --solution, --file, --class and --gradebook.");
+    if (is_for_class + options->wants_plot + options->wants_rubric + follows_student > 1)
+        die("Choose one of --class, --gradebook, --plot, --rubric, and --hint or --watch.");
+    if (options->wants_gradebook && (options->lab_word || !options->marked_folders.count || !options->out_path))
+        die("Name the labs' folders of marks, as in: ./grade --gradebook marks/lab01 marks/lab02 --out term");
+    if (is_for_class != !!options->out_path) die("--class and --out go together.");
+    if (!is_for_class && options->roster_path) die("--roster is for --class and --gradebook.");
+    if (!options->class_path && (options->uses_slurm || options->jobs || options->wants_leaderboard))
+        die("--slurm, --jobs and --leaderboard are for --class.");
+    if (!options->uses_slurm && (options->wants_gpu_nodes || options->slurm_options.count))
+        die("--gpus, and options after --, are for --slurm.");
+    if (follows_student && options->format != TEXT) die("--hint and --watch write only text.");
 }
 
 struct options parse_options(char **words)
@@ -111,10 +117,11 @@ struct options parse_options(char **words)
     const struct {
         const char *name;
         bool *flag;
-    } flags[] = {{"--solution", &options.is_solution}, {"--hint", &options.wants_hint},
-                 {"--watch", &options.wants_watch},    {"--plot", &options.wants_plot},
-                 {"--rubric", &options.wants_rubric},  {"--slurm", &options.uses_slurm},
-                 {"--gpus", &options.wants_gpu_nodes}, {"--no-sandbox", &options.is_unsandboxed}};
+    } flags[] = {{"--solution", &options.is_solution},      {"--hint", &options.wants_hint},
+                 {"--watch", &options.wants_watch},         {"--plot", &options.wants_plot},
+                 {"--rubric", &options.wants_rubric},       {"--slurm", &options.uses_slurm},
+                 {"--gpus", &options.wants_gpu_nodes},      {"--no-sandbox", &options.is_unsandboxed},
+                 {"--gradebook", &options.wants_gradebook}, {"--leaderboard", &options.wants_leaderboard}};
     for (; *words && strcmp(*words, "--") != 0; words++) {
         char *word = *words, *equals = starts_with(word, "--") ? strchr(word, '=') : NULL;
         if (equals) *equals = '\0';
@@ -129,6 +136,8 @@ struct options parse_options(char **words)
             words += !equals;
         else if (*word == '-')
             die("There is no option %s. See ./grade --help", word);
+        else if (options.wants_gradebook)
+            PUSH(&options.marked_folders, absolute(word));
         else if (options.lab_word && access(word, F_OK) == 0)
             die("To mark %s, put --file before it, or --class if it holds a whole class.", word);
         else if (options.lab_word)
@@ -137,16 +146,6 @@ struct options parse_options(char **words)
             options.lab_word = word;
     }
     while (*words && *++words) PUSH(&options.slurm_options, *words);
-    if (options.is_solution + !!options.file + !!options.class_path > 1)
-        die("Choose one of --solution, --file and --class.");
-    if (!!options.class_path + options.wants_plot + options.wants_rubric + (options.wants_hint || options.wants_watch) >
-        1)
-        die("Choose one of --class, --plot, --rubric, and --hint or --watch.");
-    if (!options.class_path != !options.out_path) die("--class and --out go together.");
-    if (!options.class_path && (options.uses_slurm || options.jobs)) die("--slurm and --jobs are for --class.");
-    if (!options.uses_slurm && (options.wants_gpu_nodes || options.slurm_options.count))
-        die("--gpus, and options after --, are for --slurm.");
-    if ((options.wants_hint || options.wants_watch) && options.format != TEXT)
-        die("--hint and --watch write only text.");
+    check_combination(&options);
     return options;
 }

@@ -10,6 +10,7 @@ struct lab_case {
     const char *group;      // checks choose cases by this word
     const char *parameters; // "n=1023 part=tiled"
     const char *on_gpu;     // if set, the case also runs on a real GPU, with these parameters put after the others
+    bool is_private;        // it comes from the instructor's private-cases.txt
 };
 
 // One run of the driver on one case.
@@ -26,8 +27,9 @@ struct trial {
 
 // How a check has gone so far. Judges change it with fail_check and grade_between.
 struct verdict {
-    double credit; // from 0 to 1
-    double speed;  // as judge_speed found it
+    double credit;      // from 0 to 1
+    double speed;       // as judge_speed found it
+    double modelled_us; // that the timed regions took, if that is possible on a card
     char *message;
     char figure[16];  // shown beside the title, such as "31%"
     const char *tier; // the highest that was reached beyond full marks, or NULL
@@ -68,15 +70,14 @@ struct check {
 };
 
 // The check for leaks. It looks at the cases that the checks before it have run, so it comes last.
-#define LEAKS_CHECK(leak_points, needed_ids)                                                                           \
-    {                                                                                                                  \
-        "leaks", "no leaks of CUDA memory, streams or events", leak_points, judge_leaks,                               \
-            .needs = needed_ids, .hints = {                                                                            \
-                "Go to the line that the message names. Which call gives that back?",                                  \
-                "cudaFree goes with cudaMalloc, cudaFreeHost with cudaMallocHost, cudaStreamDestroy with "             \
-                "cudaStreamCreate, cudaEventDestroy with cudaEventCreate, and cublasDestroy with cublasCreate."        \
-            }                                                                                                          \
-    }
+// clang-format off
+#define LEAKS_CHECK(leak_points, needed_ids) \
+    {"leaks", "no leaks of CUDA memory, streams or events", leak_points, judge_leaks, .needs = needed_ids, .hints = { \
+        "Go to the line that the message names. Which call gives that back?", \
+        "cudaFree goes with cudaMalloc, cudaFreeHost with cudaMallocHost, cudaStreamDestroy with cudaStreamCreate, " \
+        "cudaEventDestroy with cudaEventCreate, and cublasDestroy with cublasCreate.", \
+        "If the lab has no function in which to free a buffer that you keep, declare it as a __device__ array."}}
+// clang-format on
 
 struct lab {
     const char *title;

@@ -27,6 +27,27 @@ static double speed_of(struct grading *grading, struct trial *trial, const char 
     return ratio(time_in(yardsticks_for(grading, trial), yardstick), time_in(trial, region));
 }
 
+// An allocation inside a timed region can hide all that a better kernel has gained.
+static void name_slow_allocation(struct verdict *verdict, const struct trial *simulated, const char *region)
+{
+    struct operations operations = operations_in(simulated, region);
+    const struct operation *first = NULL;
+    double allocating_us = 0;
+    EACH (each, &operations) {
+        if ((*each)->kind != ALLOCATION) continue;
+
+        allocating_us += (*each)->task.call_us;
+        if (!first) first = *each;
+    }
+
+    if (first && allocating_us > 0.1 * time_in(simulated, region))
+        fail_check(
+            verdict, site_location(first->site),
+            "%s is called inside %s. Allocating takes %s (modelled), and freeing takes time too. Use memory that "
+            "exists already, such as shared memory or a __device__ array.",
+            first->name, region, time_words(allocating_us).text);
+}
+
 void show_unscored_time(struct verdict *verdict, const struct check *check, const struct trial *trial)
 {
     struct trial *on_gpu = trial->state->unscored ? trial->state->unscored : trial->on_gpu;
@@ -67,7 +88,10 @@ void judge_speed(struct verdict *verdict, const struct check *check, struct tria
     char *times = format(
         "%s took %s, against %s for %s (both %s).", check->region, time_words(time_in(trial, check->region)).text,
         time_words(time_in(trial->yardsticks, check->yardstick)).text, check->yardstick_words, timing_word(trial));
-    if (check->ceiling && speed > check->ceiling)
+    bool is_impossible = check->ceiling && speed > check->ceiling;
+    if (!is_impossible) verdict->modelled_us += time_in(simulated, check->region);
+
+    if (is_impossible)
         fail_check(verdict, NOWHERE,
                    "%s The card cannot do the whole job so fast. Is some of it skipped, kept from an earlier call, or "
                    "done by the host?",
@@ -79,6 +103,7 @@ void judge_speed(struct verdict *verdict, const struct check *check, struct tria
         show_tiers(verdict, check, speed);
     free(times);
 
+    if (verdict->credit < 1) name_slow_allocation(verdict, simulated, check->region);
     if (simulated->state->unscored) show_unscored_time(verdict, check, simulated);
 }
 
@@ -91,10 +116,11 @@ void check_against_starter(struct verdict *verdict, const struct check *check, s
     if (speed >= check->least_speed) return;
 
     verdict->credit = 0;
-    add_remark(verdict,
-               "%s took %s, and the starter takes %s (both %s). This check scores only if your code is at least %g "
-               "times as fast as the starter. To see where the time goes: build/simgpu profile build/%s -- %s",
+    add_remark(verdict, "%s took %s, and the starter takes %s (both %s). This check scores only if your code is %s.",
                check->region, time_words(time_in(trial, check->region)).text,
-               time_words(time_in(trial->yardsticks, check->starter)).text, timing_word(trial), check->least_speed,
+               time_words(time_in(trial->yardsticks, check->starter)).text, timing_word(trial),
+               least_speed_words(check));
+    name_slow_allocation(verdict, simulated, check->region);
+    add_remark(verdict, "To see where the time goes:\n  build/simgpu profile build/%s -- %s",
                verdict->grading->entry->name, simulated->parameters);
 }

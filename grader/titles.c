@@ -48,6 +48,12 @@ const struct lab *fill_in_titles(const struct lab *written)
     return lab;
 }
 
+char *least_speed_words(const struct check *check)
+{
+    if (check->least_speed == 1) return format("no slower than the starter");
+    return format("at least %g times as fast as the starter", check->least_speed);
+}
+
 // The table that a lab's handout shows.
 void print_rubric(const struct lab *lab)
 {
@@ -62,10 +68,7 @@ void print_rubric(const struct lab *lab)
             printf(" (credit starts %s %g%s)", check->floor > check->target ? "below" : "at", check->floor,
                    check->yardstick ? "x" : "");
 
-        if (check->starter && check->least_speed == 1)
-            fputs(", if no slower than the starter", stdout);
-        else if (check->starter)
-            printf(", if at least %g times as fast as the starter", check->least_speed);
+        if (check->starter) printf(", if %s", least_speed_words(check));
 
         printf(" | %d |\n", check->points);
     }

@@ -5,11 +5,11 @@
 //   2. Those kernels were the student's, and not a library's.
 //   3. Data that start on the device stay there. An idle kernel passes test 1, but the result has to come from
 //      somewhere.
-//   4. The output's values were first seen on their way out of the device.
+//   4. The input's values reached the device, and the output's were first seen on their way out of it.
 #include "grader.h"
 
 // Small transfers and small steps are allowed, such as sending a few weights, or adding up a few partial sums.
-enum { SMALL_BYTES = 4096 };
+enum { SMALL_BYTES = 4096, PARTIAL_SUMS_BYTES = 64 << 10 };
 #define SMALL_SHARE 0.125
 #define LIBRARY_SHARE 0.25
 
@@ -65,7 +65,8 @@ static const struct operation *busy_library(const struct trial *trial, const str
 
     // A job with no arithmetic to count is measured by its loads.
     bool is_busy = (double)counts.flops > LIBRARY_SHARE * work->flops;
-    if (work->flops == 0) is_busy = (double)counts.global_load_bytes > SMALL_BYTES + LIBRARY_SHARE * work->loaded_bytes;
+    if (work->flops == 0)
+        is_busy = (double)counts.global_load_bytes > PARTIAL_SUMS_BYTES + LIBRARY_SHARE * work->loaded_bytes;
     return is_busy ? first : NULL;
 }
 
@@ -129,7 +130,13 @@ void check_work(struct verdict *verdict, const struct trial *trial)
 
     if (verdict->credit >= 1 && trial->state->made_on_host)
         fail_check(verdict, NOWHERE,
-                   "With %s, the output is right, but the GPU did not compute it: the values in `%s` were made on the "
-                   "host. Send the input to the device, compute there, and use the result that comes back.",
+                   "With %s, the output is right, but the values in `%s` were made on the host. Do every step in a "
+                   "kernel, and use the result as it comes back from the device.",
                    trial->parameters, trial->state->made_on_host);
+
+    if (verdict->credit >= 1 && trial->state->has_kept_input)
+        fail_check(verdict, NOWHERE,
+                   "With %s, the output is right, but the input never reached the device, so the host must have worked "
+                   "on it. Send the input as it is, and do every step in a kernel.",
+                   trial->parameters);
 }

@@ -82,7 +82,7 @@ fails_with() {
 }
 
 @test "a student may use any name, even one of the test harness's or the C library's" {
-    grade_json 4 --file "$(variant 'pwrite = find_gpu = yardsticks;' 'int pwrite, find_gpu, yardsticks; int main() { return 1; }')"
+    grade_json 4 --file "$(variant 'pwrite = find_gpu = yardsticks;' 'int pwrite, find_gpu, yardsticks, lab_number; int main() { return 1; }')"
     holds '.score == 100'
 }
 
@@ -93,9 +93,16 @@ fails_with() {
 }
 
 @test "a leak costs only its own points" {
-    grade_json 4 --file "$(variant 'cudaEvent_t event; cudaEventCreate(&event); void *lost; cudaMalloc(&lost, 4);')"
+    grade_json 4 --file "$(variant $'cudaEvent_t event; cudaEventCreate(&event);\nvoid *lost; cudaMalloc(&lost, 4);')"
     holds '.score >= 90 and [.checks[] | select(.status != "passed") | .id] == ["leaks"]'
     says cudaEventDestroy cudaFree
+}
+
+@test "a kernel that only finishes off the host's work does not count" {
+    fails_with "$(variant 'std::vector<float> sums(n), seventh(n), unit(WIDTH); unit[0] = 7 * WIDTH;
+        stencil_on_cpu(host.in, weights, sums.data(), n);
+        for (int i = 0; i < outputs; i++) seventh[i] = sums[i + RADIUS] / 7;
+        host.in = seventh.data(), weights = unit.data();' '#include <vector>')" 'the input never reached the device'
 }
 
 @test "NaN is never close enough" {

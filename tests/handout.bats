@@ -8,7 +8,7 @@ LAB=labs/04-pinned-memory
 
 setup_file() {
     enter_repository "$BATS_FILE_TMPDIR/kit"
-    echo 'n=12345' >"$LAB/private-cases.txt"
+    echo 'sizes n=12345' >"$LAB/private-cases.txt"
     echo 'See private-cases.txt and try.cu.' >>"$LAB/README.md"
     commit 'Add private cases'
     echo 'my own answer' | tee "$LAB"/{answers.md,try.cu} {demos/race,plots/programs,common/lab,grader,.devcontainer}/try.cu

@@ -33,7 +33,7 @@ find_copy() {
 # Starts a run in a process group of its own, as a terminal does, and waits until it has copied the student's file.
 start_marking() {
     set -m
-    env --default-signal "$@" build/grader 4 --class "$top/in" --out "$top/out" >"$top/log" 2>&1 3>&- &
+    env --default-signal "$@" build/class 4 --class "$top/in" --out "$top/out" >"$top/log" 2>&1 3>&- &
     grader=$!
     set +m
     soon find_copy

@@ -40,7 +40,7 @@ setup_file() {
 
 @test "falling back to the host fails" {
     ACC_DEVICE_TYPE=host grade_json lab14 --solution
-    holds '.score == 10 and (.checks[] | select(.id == "device") | .message | test("ACC_DEVICE_TYPE"))'
+    holds '.score == 0 and (.checks[] | select(.id == "device") | .message | test("ACC_DEVICE_TYPE"))'
     ACC_DEVICE_TYPE=host run -1 build/simgpu run build/lab14-solution
     says "No kernel was launched"
 }

@@ -28,9 +28,20 @@ build/simgpu: $(DEVICE_OBJECTS) $(call objects,common/sim/cli/*.c common/sim/deb
 	$(Q)$(CC) $(CFLAGS) $^ $(KIT_LIBRARIES) $(OUT)
 
 # Each lab's check.c is a plug-in that calls back into the grader.
-build/grader: $(DEVICE_OBJECTS) $(call objects,grader/*.c grader/*/*.c common/lab/probe.c common/lab/exchange.c) | build/sim/libcudart.so
+GRADER_OBJECTS := $(DEVICE_OBJECTS) $(call objects,$(filter-out grader/main.c,$(wildcard grader/*.c)) common/lab/probe.c common/lab/exchange.c)
+build/grader: build/objects/grader/main.o $(GRADER_OBJECTS) | build/sim/libcudart.so
 	$(call say,link,$@)
 	$(Q)$(CC) $(CFLAGS) -rdynamic $^ $(KIT_LIBRARIES) $(OUT)
+
+# The tools for a class are a program of their own, since they need two libraries that a student does not.
+CLASS_OBJECTS := $(call objects,grader/class/*.c)
+$(CLASS_OBJECTS): | build/objects/class-libraries.o
+build/objects/class-libraries.o:
+	@mkdir -p $(@D) && $(CC) -include archive.h -include csv.h -x c -c /dev/null -o $@ 2>/dev/null || \
+	    { echo 'Marking a class needs libarchive and libcsv. Run: sudo apt install libarchive-dev libcsv-dev' >&2; false; }
+build/class: $(CLASS_OBJECTS) $(GRADER_OBJECTS) | build/grader
+	$(call say,link,$@)
+	$(Q)$(CC) $(CFLAGS) -rdynamic $^ $(KIT_LIBRARIES) $(LDFLAGS) -larchive -lcsv $(OUT)
 
 build/sim/tables.c: common/sim/generate/runtime_tables.c $(wildcard common/base/*) build/config.mk
 	$(call say,gen,$@)

@@ -28,13 +28,17 @@ source_of = $(or $($(1)_SOURCE),$(1).cu)
 compiler_of = $(if $($(1)_COMPILE),cc,nvcc)
 compile_answer = $(or $($(1)_COMPILE),$(call compile_cuda,$($(1)_FLAGS) -I$(2) $(3)))
 
-link_answer = common/make/hide-names $< $(word 2,$^) -o $@.$$$$.o && \
+link_answer = common/make/hide-names $@.$$$$.o $(filter %.o,$^) && \
     $(or $($(1)_LINKER),$(HOST_CXX)) $@.$$$$.o $(filter-out $<,$(filter %.o,$^)) $($(1)_LIBRARIES) $(CUDA_LINK) $(OUT); \
     status=$$?; rm -f $@.$$$$.o; exit $$status
 
 # Whatever can change a mark, besides the lab's own files. Two kits with the same version of a rubric give the same mark.
 MARKING_SOURCES := $(sort $(wildcard grader/*.[ch] common/lab/* common/sim/*.h \
     $(patsubst %,common/sim/%/*.[ch],check device exec model ptx runtime)))
+
+# A header in a lab's folder is the lab's if the lab includes it. Any other is the student's.
+files_of_lab = $(sort $(wildcard $(addprefix $(1)/,check.c main.cu lab.mk \
+    $(shell sed -n 's/^.include "\(.*\)".*/\1/p' $(wildcard $(1)/check.c $(1)/main.cu $(1)/$(2).h)))))
 
 build/known-good.o: common/lab/known_good.cu build/config.mk
 	$(call say,nvcc,$<)
@@ -85,8 +89,8 @@ build/labs/$(1)/check.so: $(2)/check.c $(wildcard $(2)/*.h grader/*.h common/sim
 build/labs/$(1)/known-good: build/known-good.o
 	$$(call say,link,$$@)
 	$(Q)$$(call link_cuda,$$($(1)_LIBRARIES))
-build/labs/$(1)/rubric-version: $(MARKING_SOURCES) $(sort $(wildcard $(addprefix $(2)/,check.c main.cu lab.mk *.h *.cuh)))
-	@mkdir -p $$(@D) && cat $$^ | sha256sum | head -c 8 >$$@.partial && mv $$@.partial $$@
+build/labs/$(1)/rubric-version: $(MARKING_SOURCES) $(wildcard $(addprefix $(2)/,check.c main.cu lab.mk *.h *.cuh))
+	@mkdir -p $$(@D) && cat $(MARKING_SOURCES) $$(call files_of_lab,$(2),$(1)) | sha256sum | head -c 8 >$$@.partial && mv $$@.partial $$@
 # For the grader, to see whether an answer that does not compile would do so with other options.
 build/labs/$(1)/try-compiling: $(wildcard $(2)/lab.mk) common/make/labs.mk
 	@mkdir -p $$(@D) && echo 'build/nvcc -Icommon/lab -I$(2) $$($(1)_FLAGS) -cubin -o /dev/null "$$$$@"' >$$@

@@ -1,78 +1,122 @@
-// The students' written answers, gathered on one page for marking by hand.
+// The students' written answers, gathered on one page for marking by hand. A file that is not text is copied, and
+// linked.
 #include "class.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <sys/stat.h>
 
-// "labs/02-saxpy/" and "Lab2/" hold the answers to another lab.
-static bool is_another_labs(const struct class *class, const char *inner)
+enum { DOCUMENT_LIMIT_BYTES = 64 << 20 };
+
+static bool has_extension(const char *name, const char *extensions)
 {
-    long number = -1, wanted = strtol(class->entry->name + strlen("lab"), NULL, 10);
-    for (const char *at = strchrnul(inner, '/'); (at = strcasestr(at, "lab")); at++) {
-        const char *digits = at + strlen("lab") + strspn(at + strlen("lab"), "s/-_ ");
-        if (isdigit((unsigned char)*digits)) number = strtol(digits, NULL, 10);
-    }
-    return number >= 0 && number != wanted;
+    char *key = name_key(strrchr(name, '.') ? strrchr(name, '.') : "");
+    bool fits = has_word(extensions, key);
+    free(key);
+    return fits;
 }
 
-void choose_answers(const struct class *class, struct student *student)
+static bool is_online_text(const char *name)
 {
-    EACH (path, &student->files) {
-        struct stat status;
-        const char *name = base_name(*path);
-        if (strcasestr(name, "answer") && !ends_with(name, "~") && !source_suffix(class, name) &&
-            !is_another_labs(class, path_in_class(class, *path)) && lstat(*path, &status) == 0 &&
-            S_ISREG(status.st_mode))
-            PUSH(&student->answers, *path);
+    return ends_with(name, "text.html");
+}
+
+bool is_written_answer(const char *name)
+{
+    bool is_document =
+        has_extension(name, "md markdown txt pdf docx doc odt rtf") && strcmp(name, "CMakeLists.txt") != 0;
+    return !ends_with(name, "~") && (is_document || is_online_text(name) || strcasestr(name, "answer"));
+}
+
+// What a browser would show of the text that a student typed into the platform.
+static char *without_markup(const char *html)
+{
+    static const struct {
+        const char *code, *text;
+    } entities[] = {{"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}, {"&quot;", "\""}, {"&#39;", "'"}, {"&nbsp;", " "}};
+
+    char *text = allocate(strlen(html) + 1);
+    char *end = text;
+    for (const char *at = strcasestr(html, "<body") ? strcasestr(html, "<body") : html; *at;) {
+        size_t entity = 0;
+        while (entity < COUNT(entities) && !starts_with(at, entities[entity].code)) entity++;
+
+        if (entity < COUNT(entities)) {
+            end = stpcpy(end, entities[entity].text);
+            at += strlen(entities[entity].code);
+        } else if (*at == '<' && strchr(at, '>')) {
+            bool ends_line = starts_with(at, "<br") || starts_with(at, "</p") || starts_with(at, "</li") ||
+                             starts_with(at, "</div") || starts_with(at, "</h");
+            if (ends_line) *end++ = '\n';
+            at = strchr(at, '>') + 1;
+        } else {
+            *end++ = *at++;
+        }
     }
+    return text;
 }
 
 // NULL if it is not text. PowerShell and Notepad write UTF-16.
-static char *read_answers(const char *path)
+static const char *read_as_text(const char *path)
 {
     size_t bytes = 0;
     char *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
-    if (text && (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))) {
-        size_t room = 2 * bytes;
-        char *wide = text, *in = text, *out = text = allocate(room + 1);
-        iconv_t converter = iconv_open("UTF-8", "UTF-16");
-        iconv(converter, &in, &bytes, &out, &room);
-        iconv_close(converter);
-        bytes += out - text;
-        free(wide);
-    }
-    if (text && strlen(text) == bytes && !starts_with(text, "%PDF") && !starts_with(text, "{\\rtf")) return text;
-    free(text);
-    return NULL;
+    if (!text || starts_with(text, "%PDF") || starts_with(text, "{\\rtf")) return NULL;
+
+    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
+        return convert_text("UTF-16", "UTF-8", text, bytes);
+    if (strlen(text) != bytes) return NULL;
+
+    if (is_online_text(path)) return without_markup(text);
+    return starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
 }
 
-static bool is_utf8(const char *text)
+// The copy gets a plain name, so that the link to it is safe whatever the student called it.
+static void link_document(FILE *out, const struct class *class, const struct submission *submission, size_t index)
 {
-    while (*text && utf8_length(text)) text += utf8_length(text);
-    return !*text;
+    const char *path = submission->answers.items[index];
+    size_t bytes;
+    char *data = read_file(path, DOCUMENT_LIMIT_BYTES, &bytes);
+    if (!data) {
+        fputs("This is too large to copy. Open it in the download.\n", out);
+        return;
+    }
+
+    const char *extension =
+        has_extension(path, "pdf docx doc odt rtf png jpg jpeg") ? name_key(strrchr(path, '.')) : "txt";
+    char *name = format("answers/%s/%zu.%s", submission->label, index + 1, extension);
+    mkdir(out_path(&class->out, "answers"), 0700);
+    mkdir(out_path(&class->out, "answers/%s", submission->label), 0700);
+    write_out(&class->out, name, data, bytes);
+    free(data);
+
+    fprintf(out, "[Open it](%s)\n", name);
 }
 
 // Indented, so that a Markdown viewer shows what students wrote as text.
-void write_answers(FILE *out, const struct class *class)
+void write_answers(const struct class *class)
 {
+    struct draft *draft = draft_new();
+    FILE *out = draft->out;
     fprintf(out, "# Answers to %s\n", class->entry->name);
-    EACH (student, &class->students) {
-        fprintf(out, "\n## %s\n%s", student->label, student->answers.count ? "" : "\nThere is no answers.md.\n");
-        EACH (path, &student->answers) {
-            char *text = read_answers(*path);
+
+    EACH (submission, &class->submissions) {
+        fprintf(out, "\n## %s\n", submission->label);
+        if (!submission->answers.count) fputs("\nThere are no written answers.\n", out);
+
+        EACH (path, &submission->answers) {
+            const char *text = read_as_text(*path);
+            bool is_garbled = text && !is_utf8(text);
+            fputs(is_garbled ? "\nThis is not saved as UTF-8, so its accents show as question marks:\n\n"
+                             : "\nFrom\n\n",
+                  out);
+            write_indented(out, 4, path_in_class(class, *path));
             fputc('\n', out);
-            const char *about = !text            ? "This is too large, or not plain text. Open it yourself:"
-                                : !is_utf8(text) ? "This is not saved as UTF-8, so its accents show as question marks:"
-                                : student->answers.count > 1 ? "From"
-                                                             : NULL;
-            if (about) {
-                fprintf(out, "%s\n\n", about);
-                write_indented(out, 4, path_in_class(class, *path));
-                fputs(text ? "\n" : "", out);
-            }
-            if (text) write_indented(out, 4, text + 3L * starts_with(text, "\xef\xbb\xbf"));
-            free(text);
+
+            if (text)
+                write_indented(out, 4, text);
+            else
+                link_document(out, class, submission, path - submission->answers.items);
         }
     }
+    publish(draft, &class->out, "answers.md");
 }

@@ -80,6 +80,7 @@ static _Noreturn void enter(const struct class *class, const char *job, uid_t us
     char *environment[] = {format("PATH=%s", getenv("PATH")),
                            format("TMPDIR=%s/" SCRATCH, root),
                            "LC_ALL=C",
+                           format(PRIVATE_CASES_VARIABLE "=%s", class->entry->private_cases),
                            format("LD_LIBRARY_PATH=%s", libraries ? libraries : ""),
                            visible ? format("CUDA_VISIBLE_DEVICES=%s", visible) : NULL,
                            NULL};
@@ -108,19 +109,25 @@ static void end_everything(pid_t child, uid_t user)
     waitpid(child, NULL, 0);
 }
 
-// Runs a command in a fresh copy of the stage, with the student's file in it if there is one.
-static char *run_inside(const struct class *class, const char *source, const char *const *command)
+static bool copy_in(const char *job, const struct own_files *files)
+{
+    EACH (file, files) {
+        char *copy = format("%s/%s", job, file->name);
+        if (!write_file(copy, file->text, file->bytes) || chmod(copy, 0644) != 0) return false;
+    }
+    return true;
+}
+
+// Runs a command in a fresh copy of the stage, with the student's files in it.
+static char *run_inside(const struct class *class, const struct own_files *files, const char *const *command)
 {
     int lock = -1;
     uid_t user = geteuid() == 0 && method != NO_SANDBOX ? claim_user(&lock) : 0;
     char *job = format("%s/../job-%d", stage_folder, getpid()), *scratch = format("%s/" SCRATCH, job);
-    size_t bytes = 0;
-    char *text = source ? read_file(source, SOURCE_LIMIT_BYTES, &bytes) : NULL,
-         *copy = format("%s/%s", job, class->source_name);
     int ends[2];
     if (run_command((const char *[]){"cp", "-al", stage_folder, job, NULL}, NULL) != 0 || chmod(job, 0750) != 0 ||
-        !write_file(copy, text, bytes) || chmod(copy, 0644) != 0 ||
-        (user && (chown(job, 0, user) != 0 || chown(scratch, user, user) != 0)) || pipe2(ends, O_CLOEXEC) != 0)
+        !copy_in(job, files) || (user && (chown(job, 0, user) != 0 || chown(scratch, user, user) != 0)) ||
+        pipe2(ends, O_CLOEXEC) != 0)
         die("Cannot prepare %s: %s", job, strerror(errno));
     job = realpath(job, NULL);
     fflush(NULL);
@@ -142,10 +149,10 @@ static char *run_inside(const struct class *class, const char *source, const cha
     return output;
 }
 
-char *grade_in_sandbox(const struct class *class, const struct student *student)
+char *grade_in_sandbox(const struct class *class, const struct own_files *files)
 {
     const struct options *options = class->options;
-    return run_inside(class, student->source,
+    return run_inside(class, files,
                       (const char *[]){"build/grader", class->entry->name, "--scratch", SCRATCH, "--file",
                                        class->source_name, "--seed", format("%lu", class->seed), "--device",
                                        class->uses_gpu ? "gpu" : "sim", "--model", options->card->id, "--format",
@@ -199,7 +206,7 @@ static char *try_sandbox(const struct class *class)
     const char *script =
         "echo entered; build/nvcc --version >/dev/null && echo compiles; for path; do "
         "if ls \"$path/\" || head -c 1 \"$path\"; then echo \"sees $path\" >&3; fi 3>&1 >/dev/null 2>&1; done";
-    char *output = run_inside(class, NULL,
+    char *output = run_inside(class, &(struct own_files){0},
                               (const char *[]){"sh", "-c", script, "sh", format("%s/solutions", kit_root()),
                                                format("%s/labs", kit_root()), class->options->class_path,
                                                class->options->out_path, NULL});

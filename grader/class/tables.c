@@ -1,28 +1,7 @@
-// What a class's marks are written as: the tables, the feedback, the answers and the sources.
+// A lab's tables: marks.csv, and the file for the platform to import.
 #include "class.h"
 
-#include <sys/stat.h>
-
-// A spreadsheet would run a cell that starts with one of = + - @ as a formula.
-static void write_cell(FILE *out, const char *text)
-{
-    fputs(strchr("=+-@", text[strspn(text, " \t\r\n")]) && *text ? "\"'" : "\"", out);
-    for (size_t length; *text; text += MAX(length, 1)) {
-        length = utf8_length(text);
-        if (*text == '"') fputc('"', out);
-        if (length && (uint8_t)*text >= ' ')
-            fwrite(text, 1, length, out);
-        else
-            fputc('?', out);
-    }
-    fputc('"', out);
-}
-
-static void write_score(FILE *out, const struct student *student)
-{
-    fputc(',', out);
-    if (student->check_scores) fprintf(out, "%d", student->score);
-}
+#include <dirent.h>
 
 int most_points(const struct lab *lab)
 {
@@ -31,113 +10,138 @@ int most_points(const struct lab *lab)
     return points;
 }
 
-static void write_marks(FILE *out, const struct class *class)
+static void write_row(FILE *out, const struct lab *lab, const struct mark *mark)
+{
+    static const char *const lateness[] = {[LATENESS_UNKNOWN] = "", [ON_TIME] = "no", [LATE] = "yes"};
+    static const char *const platforms[] = {[FOLDERS] = "", [CANVAS] = "canvas", [MOODLE] = "moodle"};
+
+    write_cell(out, mark->name);
+    fputc(',', out);
+    write_cell(out, mark->id);
+    fputc(',', out);
+    write_number(out, mark->score);
+    fprintf(out, ",%d,%s,%s", most_points(lab), mark->status, lateness[mark->lateness]);
+
+    const struct stored_result *result = isnan(mark->automatic) ? NULL : &mark->submission->result;
+    for (size_t i = 0; i < lab->check_count; i++) {
+        fputc(',', out);
+        if (result) fprintf(out, "%d", i < result->checks.count ? result->checks.items[i].score : 0);
+    }
+
+    const double numbers[] = {mark->automatic, mark->written, mark->penalty, mark->answer_files};
+    for (size_t i = 0; i < COUNT(numbers); i++) {
+        fputc(',', out);
+        write_number(out, numbers[i]);
+    }
+
+    const char *texts[] = {mark->group, mark->email, platforms[mark->platform], mark->flags ? mark->flags : "",
+                           mark->note};
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        fputc(',', out);
+        write_cell(out, texts[i]);
+    }
+    fputc('\n', out);
+}
+
+static void write_marks(const struct class *class)
 {
     const struct lab *lab = class->entry->lab;
-    fputs("student,id,score,max_score,status,late", out);
-    for (size_t i = 0; i < lab->check_count; i++) fprintf(out, ",%s", lab->checks[i].id);
-    EACH (student, &class->students) {
-        fputc('\n', out);
-        write_cell(out, student->name);
-        fprintf(out, ",%s", student->id);
-        write_score(out, student);
-        fprintf(out, ",%d,%s,%s", most_points(lab), student->status,
-                student->platform != CANVAS ? ""
-                : student->is_late          ? "yes"
-                                            : "no");
-        for (size_t i = 0; i < lab->check_count; i++)
-            fprintf(out, student->check_scores ? ",%d" : ",", student->check_scores ? student->check_scores[i] : 0);
+    struct draft *draft = draft_new();
+
+    fputs("student,id,score,max_score,status,late", draft->out);
+    for (size_t i = 0; i < lab->check_count; i++) fprintf(draft->out, ",%s", lab->checks[i].id);
+    fputs(",grader_score,written_points,late_penalty,answer_files,group,email,platform,flags,reason\n", draft->out);
+
+    EACH (mark, &class->marks) write_row(draft->out, lab, mark);
+    publish(draft, &class->out, "marks.csv");
+}
+
+static bool write_canvas(const struct class *class)
+{
+    size_t count = class->marks.count;
+    struct import_row *rows = allocate(count * sizeof *rows);
+    struct import_column column = {.lab = class->entry->name,
+                                   .title = base_name(class->entry->folder) + strlen("00-"),
+                                   .most = most_points(class->entry->lab),
+                                   .scores = allocate(count * sizeof(double))};
+
+    bool has_ids = false;
+    for (size_t i = 0; i < count; i++) {
+        const struct mark *mark = &class->marks.items[i];
+        rows[i] = (struct import_row){.name = mark->name, .canvas_id = mark->canvas_id, .person = mark->person};
+        column.scores[i] = mark->score;
+        has_ids |= mark->canvas_id != NULL;
     }
-    fputc('\n', out);
+    if (!has_ids) return false;
+
+    struct draft *draft = draft_new();
+    write_canvas_import(draft->out, class->roster, rows, count, &column, 1);
+    publish(draft, &class->out, "canvas.csv");
+    return true;
 }
 
-// Students with no mark are left out of both, since an empty cell can erase a mark that was given by hand.
-static void write_canvas(FILE *out, const struct class *class)
+static bool write_moodle(struct class *class)
 {
-    fprintf(out, "Student,ID,SIS User ID,SIS Login ID,Section,%s\n    Points Possible,,,,,%d\n", class->entry->name,
-            most_points(class->entry->lab));
-    EACH (student, &class->students) {
-        if (student->platform != CANVAS || !*student->id || !student->check_scores) continue;
-        write_cell(out, student->name);
-        fprintf(out, ",%s,,,,%d\n", student->id, student->score);
+    if (!class->roster || class->roster->platform != MOODLE) {
+        bool is_from_moodle = false;
+        EACH (submission, &class->submissions) is_from_moodle |= submission->platform == MOODLE;
+        if (is_from_moodle)
+            PUSH(&class->remarks,
+                 "There is no moodle.csv, because a download does not say which names are groups. Download "
+                 "the assignment's grading worksheet, and give it to --roster.");
+        return false;
     }
+
+    struct draft *draft = draft_new();
+    write_moodle_worksheet(draft->out, class->roster, &class->marks, most_points(class->entry->lab));
+    publish(draft, &class->out, "moodle.csv");
+    return true;
 }
 
-static void write_moodle(FILE *out, const struct class *class)
+static bool has_submission(const struct class *class, const char *label)
 {
-    fputs("Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\n", out);
-    EACH (student, &class->students) {
-        if (student->platform != MOODLE || !student->check_scores) continue;
-        fprintf(out, "Participant %s,", student->id);
-        write_cell(out, student->name);
-        fprintf(out, ",%d,%d,-\n", student->score, most_points(class->entry->lab));
+    EACH (submission, &class->submissions)
+        if (strcmp(submission->label, label) == 0) return true;
+    return false;
+}
+
+// If the folder was last used for students who are not in this class, their marks are kept apart, not written over.
+static void set_aside_earlier_class(struct class *class)
+{
+    static const char *const tables[] = {"marks.csv",   "canvas.csv",  "moodle.csv",   "answers.md",
+                                         "summary.txt", "summary.svg", "questions.md", "unused.txt"};
+    struct dirent **entries = NULL;
+    for (int i = 0, count = scandir(out_path(&class->out, "feedback"), &entries, NULL, alphasort); i < count; i++) {
+        char *label = entries[i]->d_name;
+        if (!ends_with(label, ".json")) continue;
+
+        label[strcspn(label, ".")] = '\0';
+        if (has_submission(class, label)) continue;
+
+        for (size_t j = 0; j < COUNT(tables); j++) set_aside(&class->out, tables[j]);
+        set_aside(&class->out, format("sources/%s", label));
+        set_aside(&class->out, format("answers/%s", label));
+        set_aside(&class->out, format("feedback/%s.txt", label));
+        set_aside(&class->out, format("feedback/%s.json", label));
     }
+
+    if (class->out.earlier)
+        fprintf(stderr, "The last run had students that this one lacks. Its marks are kept in %s.\n",
+                shown_path(class->out.earlier));
 }
 
-void write_with(const struct class *class, const char *name, table_writer *writer)
+// An import file from an earlier run must not be left to look current.
+static void retire_import(struct class *class, const char *name)
 {
-    char *text;
-    size_t bytes;
-    FILE *out = open_memstream(&text, &bytes);
-    writer(out, class);
-    fclose(out);
-    write_out(class, name, text, bytes);
-    free(text);
+    if (set_aside(&class->out, name))
+        PUSH(&class->remarks,
+             format("The earlier %s has old marks, so it has moved to %s.", name, shown_path(class->out.earlier)));
 }
 
-static void write_student_file(const struct class *class, char *name, const char *text, size_t bytes)
+void write_tables(struct class *class)
 {
-    write_out(class, name, text, bytes);
-    free(name);
-}
-
-static void write_feedback(const struct class *class, const struct student *student)
-{
-    char *text;
-    size_t bytes;
-    FILE *out = open_memstream(&text, &bytes);
-    write_indented(out, 0, student->name);
-    fputc('\n', out);
-    if (!student->flag && !student->check_scores)
-        fputs(student->report, out);
-    else if (!student->flag)
-        fprintf(out,
-                "%s\nMarked with CUDA " TOOLKIT
-                ". To get the same mark:\n    ./grade %s --seed %lu --device %s --model %s\n",
-                student->report, class->entry->name, class->seed, class->uses_gpu ? "gpu" : "sim",
-                class->options->card->id);
-    else
-        fputs("Not marked.\n", out), write_indented(out, 0, student->reason);
-    fclose(out);
-    write_student_file(class, format("feedback/%s.txt", student->label), text, bytes);
-    free(text);
-    out = open_memstream(&text, &bytes);
-    if (!student->flag)
-        fputs(student->json, out);
-    else
-        fprintf(out, "{\"status\": \"%s\", \"output\": ", student->status), write_json_string(out, student->reason),
-            fputs("}\n", out);
-    fclose(out);
-    write_student_file(class, format("feedback/%s.json", student->label), text, bytes);
-    free(text);
-    if (!student->source || !(text = read_file(student->source, SOURCE_LIMIT_BYTES, &bytes))) return;
-    char *folder = out_path(class, "sources/%s", student->label);
-    mkdir(folder, 0700);
-    write_student_file(class, format("sources/%s/%s", student->label, class->source_name), text, bytes);
-    free(folder);
-    free(text);
-}
-
-void write_tables(const struct class *class)
-{
-    bool has_platform[MOODLE + 1] = {0};
     set_aside_earlier_class(class);
-    EACH (student, &class->students) {
-        has_platform[student->platform] |= *student->id != 0;
-        write_feedback(class, student);
-    }
-    write_with(class, "marks.csv", write_marks);
-    write_with(class, "answers.md", write_answers);
-    if (has_platform[CANVAS]) write_with(class, "canvas.csv", write_canvas);
-    if (has_platform[MOODLE] && !moodle_group(class)) write_with(class, "moodle.csv", write_moodle);
+    write_marks(class);
+    if (!write_canvas(class)) retire_import(class, "canvas.csv");
+    if (!write_moodle(class)) retire_import(class, "moodle.csv");
 }

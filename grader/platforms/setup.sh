@@ -11,13 +11,14 @@ install_packages() {
 
 has_tools() {
     local tool
-    for tool in gcc g++ make addr2line unzip; do
+    for tool in gcc g++ make addr2line; do
         command -v "$tool" >/dev/null || return 1
     done
+    gcc -include archive.h -include csv.h -x c -E /dev/null >/dev/null 2>&1 || return 1
     command -v nvcc >/dev/null || python3 -c 'import ensurepip' 2>/dev/null
 }
 
-has_tools || install_packages gcc g++ make binutils python3-venv unzip
+has_tools || install_packages gcc g++ make binutils python3-venv libarchive-dev libcsv-dev
 
 # OpenACC needs GCC 12 or later, and Ubuntu 22.04's default is 11.
 if compgen -G 'labs/*-openacc' >/dev/null && ! make -s "grader-for-$lab"; then
@@ -27,7 +28,7 @@ if compgen -G 'labs/*-openacc' >/dev/null && ! make -s "grader-for-$lab"; then
     install_packages "gcc-$version" "gcc-$version-offload-nvptx" libgomp-plugin-nvptx1
 fi
 
-make -j2 "grader-for-$lab"
+make -j2 "grader-for-$lab" build/class
 
 # A submission runs as another user, who needs the toolkit under build/. run_autograder closes what is private.
 chmod -R go+rX,go-w .

@@ -90,6 +90,7 @@ static const struct lab_case cases[] = {
     {"kernel", "part=kernel n=1"},
     {"kernel", "part=kernel n=1023"},
     {"kernel", "part=kernel n=1025"},
+    {"kernel", "part=kernel n=16777217"}, // a float cannot count so many, and 65,535 blocks of 256 do not cover them
     {"timed-kernel", "part=kernel n=4194304", .on_gpu = "n=33554432"},
     {"host", "part=host n=1000 calls=2"},
     {"host", "part=host n=1 calls=2"},

@@ -185,6 +185,7 @@ static const struct lab_case cases[] = {
     {"sizes", "n=2077 calls=2"},
     {"sizes", "n=2079 calls=2"},
     {"sizes", "n=100003 calls=2"},
+    {"sizes", "n=4300003"}, // more than the timed size
     {"timed", "n=4194304", .on_gpu = "n=33554432"},
 };
 

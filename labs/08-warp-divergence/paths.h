@@ -1,6 +1,6 @@
 // What the kernels and the grader share.
 #pragma once
 
-#define STEPS 64 // of each path
+enum { STEPS = 64 }; // of each path. A macro of this name would break CUB and Thrust
 
 enum kind { SINE, COSINE };

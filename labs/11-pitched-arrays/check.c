@@ -100,6 +100,7 @@ static const struct lab_case cases[] = {
     {"3d", "part=3d width=33 height=7 depth=3"},
     {"3d", "part=3d width=1 height=1 depth=1"},
     {"3d", "part=3d width=128 height=2 depth=17"},
+    {"3d", "part=3d width=1025 height=2 depth=2"}, // a row is wider than a block can be
     {"3d-timed", "part=3d width=253 height=95 depth=81", .on_gpu = "width=509 height=255 depth=250"},
     {"3d-window", "part=3d width=31 height=9 depth=5 window=1"},
     {"3d-window", "part=3d width=257 height=1 depth=2 window=1"},

@@ -11,8 +11,8 @@ struct prediction predict(struct work work, struct roofs roofs);
 // are in host memory, and need not be symmetric. It may be called again with others, and is not timed.
 void set_weights(const float *square, const float *line);
 
-// Images are in device memory: `height` rows of `width` floats, both at least 1, with no padding. A pixel beyond an
-// edge has the value of the nearest one inside. The blurs may return before their kernels finish.
+// Images are in device memory: `height` rows of `width` floats, both from 1 to 65,535, with no padding. A pixel beyond
+// an edge has the value of the nearest one inside. The blurs may return before their kernels finish.
 
 // out[y][x] is the sum, over i and j from 0 to TAPS - 1, of square[i][j] * in[y + i - RADIUS][x + j - RADIUS].
 void blur_direct(const float *in, float *out, int width, int height);

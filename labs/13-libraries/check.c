@@ -260,6 +260,23 @@ static void limit_copies(struct verdict *verdict, const struct trial *trial, enu
                    size_words((double)largest->bytes).text);
 }
 
+// Between them, clip and squared_error read `hidden`, `guesses` and `targets`.
+static void require_library_steps(struct verdict *verdict, const struct trial *trial, struct shape shape)
+{
+    double loaded = 0;
+    struct operations operations = after_setup(trial);
+    EACH (each, &operations) {
+        const struct profile *kernel = (*each)->profile;
+        if (kernel && kernel->is_from_library && !strstr(kernel->name, "stand_in_for_cublas_product"))
+            loaded += (double)kernel->counts.global_load_bytes / sizeof(float);
+    }
+
+    if (loaded < (double)(shape.samples * (shape.units + 2 * shape.outputs)))
+        fail_check(verdict, NOWHERE,
+                   "In evaluate, the clipping or the squared error is not done by a library on the device. Call your "
+                   "own clip and squared_error there.");
+}
+
 static void judge_traffic(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
     struct operations operations = operations_in(trial, NULL);
@@ -291,6 +308,7 @@ static void judge_traffic(struct verdict *verdict, const struct check *check, st
                    "Only %s of the network's %s went to the device. Every step must run there, squared_error too.",
                    size_words(bytes_copied(trial, TO_DEVICE) + reached).text, size_words(in).text);
     if (verdict->credit >= 1) require_cublas(verdict, trial, network_flops(shape));
+    if (verdict->credit >= 1) require_library_steps(verdict, trial, shape);
     show_unscored_time(verdict, check, trial);
 }
 

@@ -2,11 +2,12 @@
 // chosen by a hash of the value, so a value is either always in it or never, wherever it appears.
 #include "origins.h"
 
-enum { SLOTS = 1 << 15, MOST_VALUES = SLOTS / 2 };
+enum { SLOTS = 1 << 15, MOST_VALUES = SLOTS / 2, FEWEST_TELLING_INPUTS = 2000 };
 
 struct entry {
     uint32_t value;
     enum origin origin; // NEVER_SEEN in an empty slot
+    bool was_sent;      // to the device, at any time
 };
 
 struct origins {
@@ -34,6 +35,7 @@ static size_t slot_for(const struct origins *origins, uint32_t value)
 static void enter_if_new(struct origins *origins, struct entry entry)
 {
     struct entry *slot = &origins->entries[slot_for(origins, entry.value)];
+    slot->was_sent |= entry.was_sent;
     if (slot->origin != NEVER_SEEN) return;
 
     *slot = entry;
@@ -67,9 +69,20 @@ void note_values(struct origins *origins, const void *data, size_t bytes, enum o
         memcpy(&value, (const uint8_t *)data + at, sizeof value);
         if (hash_of(value) > origins->highest_hash) continue;
 
-        enter_if_new(origins, (struct entry){.value = value, .origin = origin});
+        enter_if_new(origins, (struct entry){.value = value, .origin = origin, .was_sent = origin == FROM_HOST});
         if (origins->count > MOST_VALUES) halve_sample(origins);
     }
+}
+
+double share_of_input_sent(const struct origins *origins)
+{
+    double given = 0;
+    double sent = 0;
+    for (const struct entry *entry = origins->entries; entry < origins->entries + SLOTS; entry++) {
+        given += entry->origin == GIVEN;
+        sent += entry->origin == GIVEN && entry->was_sent;
+    }
+    return given < FEWEST_TELLING_INPUTS ? 1 : sent / given;
 }
 
 enum origin origin_of(const struct origins *origins, uint32_t value)

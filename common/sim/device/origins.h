@@ -17,4 +17,5 @@ enum origin {
 struct origins;
 struct origins *origins_new(void); // goes back to free
 void note_values(struct origins *origins, const void *data, size_t bytes, enum origin origin);
+double share_of_input_sent(const struct origins *origins); // to the device; 1 if there is too little to tell
 enum origin origin_of(const struct origins *origins, uint32_t value);
