@@ -16,7 +16,7 @@ build/objects/%.o: %.c build/config.mk
 -include $(shell find build/objects -name '*.d' 2>/dev/null)
 
 HOT_OBJECTS := $(call objects,$(patsubst %,common/sim/%.c,exec/vector exec/memory exec/warp check/race check/written \
-    check/barriers check/shadow exec/quick model/banks model/counters))
+    check/barriers check/shadow exec/quick model/banks model/counters device/origins device/crossings))
 $(HOT_OBJECTS): TUNING = -O3 -fno-trapping-math
 build/objects/common/sim/exec/float.o: TUNING = -frounding-math
 build/objects/common/sim/runtime/debug/pause.o: TUNING = -O0 -g -fPIC

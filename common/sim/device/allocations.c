@@ -179,26 +179,36 @@ cudaError_t do_allocate(struct device *device, const struct request *request)
     return cudaSuccess;
 }
 
-cudaError_t do_free(struct device *device, const struct request *request)
+// Describing an allocation means looking up its line, which is slow, so that is done only for a mistake.
+static cudaError_t check_free(struct device *device, const struct request *request, struct allocation *allocation)
 {
-    struct allocation *allocation = allocation_near(device, request->address);
     cudaError_t error = request->which == REGISTERED ? cudaErrorHostMemoryNotRegistered : cudaErrorInvalidValue;
     if (!allocation)
         return misuse(
             device, HOST, error,
             "no CUDA call made this pointer. Memory from malloc goes back to free, and memory from new to delete.");
+
+    enum memory_kind freed_as = allocation->kind == MANAGED ? DEVICE_MEMORY : allocation->kind;
+    bool is_wrong_call = freed_as != request->which || allocation->region.variable;
+    bool is_start = request->address == allocation->region.address;
+    if (!allocation->is_freed && !is_wrong_call && is_start) return cudaSuccess;
+
     char *what = arena_keep(&device->arena, describe_allocation(device, &allocation->region));
     if (allocation->is_freed)
         return misuse(device, MEMORY, error, "%s was already freed at %s.", what,
                       place_words(site_location(allocation->freed)).text);
-    if ((allocation->kind == MANAGED ? DEVICE_MEMORY : allocation->kind) != request->which ||
-        allocation->region.variable) {
-        allocation->went_to_wrong_free = true;
-        return misuse(device, HOST, error, "this is %s, which goes back to %s.", what,
-                      kinds[allocation->kind].freed_by);
-    }
-    if (request->address != allocation->region.address)
-        return misuse(device, MEMORY, error, "the pointer is not to the start of %s.", what);
+    if (!is_wrong_call) return misuse(device, MEMORY, error, "the pointer is not to the start of %s.", what);
+
+    allocation->went_to_wrong_free = true;
+    return misuse(device, HOST, error, "this is %s, which goes back to %s.", what, kinds[allocation->kind].freed_by);
+}
+
+cudaError_t do_free(struct device *device, const struct request *request)
+{
+    struct allocation *allocation = allocation_near(device, request->address);
+    cudaError_t error = check_free(device, request, allocation);
+    if (error) return error;
+
     wait_for_device(device);
     check_last_page(device, allocation);
     new_operation(device, ORDERING,

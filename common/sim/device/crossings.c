@@ -4,7 +4,7 @@
 
 enum { WORD_BYTES = sizeof(uint32_t), ORDINARY_ARGUMENT_BYTES = 256 };
 
-static uint32_t word_at(const uint8_t *data, size_t offset)
+static INLINE uint32_t word_at(const uint8_t *data, size_t offset)
 {
     uint32_t word;
     memcpy(&word, data + offset, sizeof word);
@@ -13,13 +13,13 @@ static uint32_t word_at(const uint8_t *data, size_t offset)
 
 // The bytes that tell the device something new. A word that repeats the one before it does not, so clearing an array
 // by copying zeros to it counts for nothing. Nor does a word that is the same in `known`, if that is given.
-static uint64_t new_bytes(const uint8_t *data, const uint8_t *known, uint64_t bytes)
+VECTORISED static uint64_t new_bytes(const uint8_t *data, const uint8_t *known, uint64_t bytes)
 {
     uint64_t words = 0;
     for (size_t at = WORD_BYTES; at + WORD_BYTES <= bytes; at += WORD_BYTES) {
         bool is_repeat = word_at(data, at) == word_at(data, at - WORD_BYTES);
         bool is_known = known && word_at(data, at) == word_at(known, at);
-        words += !is_repeat && !is_known;
+        words += !is_repeat & !is_known;
     }
     return words * WORD_BYTES;
 }

@@ -2,6 +2,8 @@
 // chosen by a hash of the value, so a value is either always in it or never, wherever it appears.
 #include "origins.h"
 
+#include "exec/exec.h"
+
 enum { SLOTS = 1 << 15, MOST_VALUES = SLOTS / 2, FEWEST_TELLING_INPUTS = 2000 };
 
 struct entry {
@@ -16,7 +18,7 @@ struct origins {
     struct entry entries[SLOTS];
 };
 
-static uint32_t hash_of(uint32_t value)
+static INLINE uint32_t hash_of(uint32_t value)
 {
     value *= 0x9e3779b1;
     value ^= value >> 15;
@@ -62,15 +64,27 @@ struct origins *origins_new(void)
     return origins;
 }
 
+// Bit i says whether word i is in the sample. Nearly all are not, so they are sifted many at a time.
+VECTORISED static uint32_t sift(const uint32_t words[LANES], uint32_t highest_hash)
+{
+    uint32_t sampled = 0;
+    EACH_LANE (i) sampled |= (uint32_t)(hash_of(words[i]) <= highest_hash) << i;
+    return sampled;
+}
+
 void note_values(struct origins *origins, const void *data, size_t bytes, enum origin origin)
 {
-    for (size_t at = 0; at + sizeof(uint32_t) <= bytes; at += sizeof(uint32_t)) {
-        uint32_t value;
-        memcpy(&value, (const uint8_t *)data + at, sizeof value);
-        if (hash_of(value) > origins->highest_hash) continue;
+    uint32_t words[LANES] = {0};
+    for (size_t at = 0; at < bytes; at += sizeof words) {
+        size_t count = MIN(bytes - at, sizeof words) / sizeof *words;
+        memcpy(words, (const uint8_t *)data + at, count * sizeof *words);
 
-        enter_if_new(origins, (struct entry){.value = value, .origin = origin, .was_sent = origin == FROM_HOST});
-        if (origins->count > MOST_VALUES) halve_sample(origins);
+        EACH_ACTIVE (i, sift(words, origins->highest_hash)) {
+            if (i >= count || hash_of(words[i]) > origins->highest_hash) continue;
+
+            enter_if_new(origins, (struct entry){.value = words[i], .origin = origin, .was_sent = origin == FROM_HOST});
+            if (origins->count > MOST_VALUES) halve_sample(origins);
+        }
     }
 }
 
