@@ -102,7 +102,8 @@ END
     printf 'id,score\n17,1\n471,2\n19,3\nblue,4\n' >"$out/overrides.csv"
 
     for text in "$clean" "\xef\xbb\xbf${clean//\\n/\\r\\n}" "${clean//,/;}" "${clean//,/\\t}" "${clean//,/ , }" \
-        "CS 101, autumn\n\n${clean/id,name,email,group/Student ID,FULL NAME,E-mail,Team},,,\n" "sep=;\n${clean//,/;}"; do
+        "CS 101, autumn\n\n${clean/id,name,email,group/Student ID,FULL NAME,E-mail,Team},,,\n" "sep=;\n${clean//,/;}" \
+        "${clean/17,/17.0,}"; do
         printf '%b' "$text" >"$roster"
         run -0 ./grade 4 --class "$in" --out "$out" --roster "$roster"
         [ "$(columns "$out/marks.csv" student id score | xargs)" = "$expected" ]
@@ -121,13 +122,15 @@ END
     refused 'id,name\n1,Ann\n1,Bob\n' 'line 3: the id 1 is also on line 2'
     refused 'id,name\n1.23457E+11,Ann\n' 'has rounded the id'
     refused 'id,name\n1,"Ann\n' 'never closes'
+    refused 'Section,ID,Student,SIS User ID\nA,1,Ann,s1\n' 'is from Canvas, but does not start with'
+    refused 'Identifier,Full name,Maximum Grade,Grade\nParticipant 1,Ann,100,\n' 'is from Moodle, but needs'
     refused 'id,name\n' 'lists no students'
 }
 
 @test "overrides give one result however they were typed, or name the line" {
     put /dev/null ann_101_1_lab04.cu
     for text in 'id,score,reason\n101,87.5,"appeal, upheld"\n' '\xef\xbb\xbfID;Score;Reason\r\n;;\r\n0101;87,5;appeal, upheld\r\n' \
-        'Appeals\n\nreason,score,id\n"appeal, upheld",87.50,101.0\n' '101,87.5,appeal, upheld\n' 'id\tscore\treason\nAnn\t87,5\tappeal, upheld'; do
+        'Appeals\n\nreason,score,id\n"appeal, upheld",8.75E+01,101.0\n' '101,87.5,appeal, upheld\n' 'id\tscore\treason\nAnn\t87,5\tappeal, upheld'; do
         printf '%b' "$text" >"$out/overrides.csv"
         run -0 ./grade 4 --class "$in" --out "$out"
         [ "$(columns "$out/marks.csv" score status reason)" = '87.5|overridden|appeal, upheld' ]

@@ -76,6 +76,7 @@ int make_gradebook(const struct options *options);
 // names.c. A key has only a name's letters and digits, in lower case and with no accents.
 char *name_key(const char *name);
 bool is_same_name(const char *key, const char *other_key);
+void drop_zero_fraction(char *id); // 471.0 becomes 471
 char *id_key(const char *id);
 void check_id(const struct sheet *sheet, const struct sheet_row *row, const char *id);
 bool is_digits(const char *text);

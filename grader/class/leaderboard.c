@@ -90,7 +90,7 @@ static void write_page(const struct class *class, const struct place *places, si
     begin_page(out, format("Leaderboard: %s, %s", class->entry->name, class->entry->lab->title));
     fprintf(
         out,
-        "<p>Times are modelled, on the simulated %s. An answer is ranked once its speed counts towards its mark. Your "
+        "<p>Times are modelled, on the simulated %s. An answer is ranked once it is right and its time is judged. Your "
         "alias is in your feedback.</p>\n",
         class->options->card->name);
 

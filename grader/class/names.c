@@ -72,17 +72,19 @@ bool is_digits(const char *text)
     return *text && strspn(text, "0123456789") == strlen(text);
 }
 
+void drop_zero_fraction(char *id)
+{
+    char *rest = id + strspn(id, "0123456789");
+    if (rest > id && *rest && strchr(".,", *rest) && rest[1] && strspn(rest + 1, "0") == strlen(rest + 1)) *rest = '\0';
+}
+
 // A spreadsheet drops the zeros of 00471, may show it as 471.0, and keeps it as text if it is typed as '00471.
 char *id_key(const char *id)
 {
     char *key = format("%s", id + (*id == '\''));
     for (char *c = key; *c; c++) *c = (char)tolower((unsigned char)*c);
 
-    size_t digits = strspn(key, "0123456789");
-    const char *rest = key + digits;
-    if (digits && *rest && strchr(".,", *rest) && rest[1] && strspn(rest + 1, "0") == strlen(rest + 1))
-        key[digits] = '\0';
-
+    drop_zero_fraction(key);
     while (is_digits(key) && key[0] == '0' && key[1]) memmove(key, key + 1, strlen(key));
     return key;
 }

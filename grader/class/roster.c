@@ -11,14 +11,20 @@
 #define EMAIL_HEADINGS "email emailaddress mail"
 #define GROUP_HEADINGS "group groupname team"
 
+static bool has_sis_column(const struct sheet_row *header)
+{
+    EACH (heading, &header->cells)
+        if (strstr(*heading, "SIS") || strcasestr(*heading, "sis ") == *heading) return true;
+    return false;
+}
+
 static bool is_canvas_header(const struct sheet_row *row)
 {
     int id_column = column_named(row, "id");
-    bool has_sis_column = false;
-    EACH (heading, &row->cells) has_sis_column |= strstr(*heading, "SIS") || strcasestr(*heading, "sis ") == *heading;
+    if (column_named(row, "student lastname") > 0) return false;
 
     bool has_section = column_named(row, "section") > id_column && column_named(row, "student") == 0;
-    return (id_column == 1 || id_column == 2) && (has_sis_column || has_section);
+    return (id_column == 1 || id_column == 2) && (has_sis_column(row) || has_section);
 }
 
 // The length of "Participant " in "Participant 71", or 0 if the text is not a word and then a number.
@@ -50,7 +56,10 @@ static int moodle_grade_column(const struct sheet_row *rows, size_t count)
     if (count < 2 || !participant_word_length(cell(&rows[1], 0)) || participant_word_length(cell(rows, 0)))
         return NO_COLUMN;
 
-    if (column_named(rows, "maximumgrade") != NO_COLUMN) return column_named(rows, "grade");
+    int maximum_column = column_named(rows, "maximumgrade");
+    if (maximum_column != NO_COLUMN)
+        return column_named(rows, "grade") == maximum_column - 1 ? maximum_column - 1 : NO_COLUMN;
+
     for (int column = 3; (size_t)column < rows->cells.count; column++)
         if (is_maximum_column(rows, count, column)) return column - 1;
     return NO_COLUMN;
@@ -69,6 +78,12 @@ static const char *first_email(const struct sheet_row *row, int end_column)
         if (strchr(text, '@') > text && !strchr(text, ' ')) return text;
     }
     return "";
+}
+
+static const char *id_in(const struct sheet_row *row, int column)
+{
+    if (*cell(row, column)) drop_zero_fraction(row->cells.items[column]);
+    return cell(row, column);
 }
 
 static void add_person(struct roster *roster, struct person person)
@@ -110,7 +125,7 @@ static void read_canvas(struct roster *roster)
 
         add_person(roster,
                    (struct person){.name = id_column == 2 ? format("%s, %s", cell(row, 0), cell(row, 1)) : cell(row, 0),
-                                   .id = cell(row, id_column),
+                                   .id = id_in(row, id_column),
                                    .email = first_email(row, roster->identity_columns),
                                    .login = cell(row, login_column),
                                    .group = cell(row, group_column),
@@ -163,10 +178,6 @@ static void read_list(struct roster *roster)
     int login_column = column_named(sheet->header, "username login github githubusername");
     int group_column = column_named(sheet->header, GROUP_HEADINGS);
 
-    if (column_named(sheet->header, "identifier") == 0 && id_column == NO_COLUMN &&
-        column_named(sheet->header, "scale") > 0)
-        die("%s is a worksheet of an assignment that is graded on a scale. Grade it in points.", sheet->path);
-
     // With no headings, a row is an id, or an id and a name in either order.
     if (!sheet->header) {
         id_column = !is_column_of_ids(sheet, 0) && is_column_of_ids(sheet, 1);
@@ -179,7 +190,7 @@ static void read_list(struct roster *roster)
                        "a list with more than two columns needs a row of headings, such as: id,name,email,group");
 
         struct person person = {.name = cell(row, name_column),
-                                .id = cell(row, id_column),
+                                .id = id_in(row, id_column),
                                 .email = first_email(row, (int)row->cells.count),
                                 .login = cell(row, login_column),
                                 .group = cell(row, group_column),
@@ -193,6 +204,28 @@ static void read_list(struct roster *roster)
     }
 }
 
+// A platform's own file that has been rearranged cannot go back to the platform, so it is not taken for a plain list.
+static void refuse_if_rearranged(const struct sheet *sheet)
+{
+    const struct sheet_row *header = sheet->header;
+    if (!header) return;
+
+    bool has_points_row = false;
+    EACH (row, &sheet->rows)
+        EACH (text, &row->cells) has_points_row |= strcasecmp(*text, "Points Possible") == 0;
+
+    if (has_points_row || (has_sis_column(header) && column_named(header, "id") != NO_COLUMN))
+        die("%s is from Canvas, but does not start with the columns Student and ID. Export it again.", sheet->path);
+
+    int identifier_column = column_named(header, "identifier");
+    if (!sheet->rows.count || !starts_with(cell(sheet->rows.items, identifier_column), "Participant ")) return;
+
+    if (column_named(header, "scale") != NO_COLUMN)
+        die("%s is a worksheet of an assignment that is graded on a scale. Grade it in points.", sheet->path);
+    die("%s is from Moodle, but needs Identifier first, and Grade with Maximum Grade after it. Download it again.",
+        sheet->path);
+}
+
 struct roster *read_roster(const char *path)
 {
     struct roster *roster = allocate(sizeof *roster);
@@ -200,12 +233,14 @@ struct roster *read_roster(const char *path)
 
     const struct sheet_row *header = roster->sheet.header;
     int grade_column = header ? moodle_grade_column(header, roster->sheet.rows.count + 1) : NO_COLUMN;
-    if (header && is_canvas_header(header))
+    if (header && is_canvas_header(header)) {
         read_canvas(roster);
-    else if (grade_column != NO_COLUMN)
+    } else if (grade_column != NO_COLUMN) {
         read_moodle(roster, grade_column);
-    else
+    } else {
+        refuse_if_rearranged(&roster->sheet);
         read_list(roster);
+    }
 
     if (!roster->people.count) die("%s lists no students.", roster->sheet.path);
     return roster;

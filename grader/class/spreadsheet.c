@@ -183,14 +183,14 @@ int column_named(const struct sheet_row *header, const char *names)
 bool parse_number(const char *text, double *number)
 {
     char digits[32];
-    if (!*text || strlen(text) >= sizeof digits || strspn(text, "+-.,0123456789") != strlen(text)) return false;
+    if (!*text || strlen(text) >= sizeof digits || strspn(text, "+-.,0123456789Ee") != strlen(text)) return false;
 
     snprintf(digits, sizeof digits, "%s", text);
     if (strchr(digits, ',')) *strchr(digits, ',') = '.';
 
     char *end;
     *number = strtod(digits, &end);
-    return end > digits && !*end;
+    return end > digits && !*end && isfinite(*number);
 }
 
 // A spreadsheet would run a cell that starts with one of = + - @ as a formula. A sign by itself is no formula.
@@ -209,7 +209,7 @@ void write_cell(FILE *out, const char *text)
 {
     char *safe = format("%s%s", looks_like_formula(text) ? "'" : "", text);
     for (char *c = safe; *c; c += utf8_length(c))
-        if (!utf8_length(c) || ((uint8_t)*c < ' ' && *c != '\n')) *c = '?';
+        if (!utf8_length(c) || ((uint8_t)*c < ' ' && !strchr("\t\r\n", *c))) *c = '?';
 
     bool is_plain = strspn(safe, "0123456789") == strlen(safe);
     if (is_plain)
