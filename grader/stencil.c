@@ -1,7 +1,24 @@
 // The reference that labs 03 to 05 share.
 #include "lab/stencil.h"
 
+#include "exec/exec.h"
 #include "rubric.h"
+
+enum { PIECE = 512 };
+
+// Works on many outputs at once, so that the compiler can use vector instructions.
+VECTORISED static void sum_piece(double *restrict out, const float *in, const float *weights, int count)
+{
+    double inputs[PIECE + WIDTH];
+    for (int i = 0; i < count + WIDTH - 1; i++) inputs[i] = in[i];
+
+    for (int i = 0; i < count; i++) {
+        double sum = 0;
+#pragma GCC unroll 32
+        for (int j = 0; j < WIDTH; j++) sum += weights[j] * inputs[i + j];
+        out[i] = sum / WIDTH;
+    }
+}
 
 void prepare_stencil(struct trial *trial, const char *suffix)
 {
@@ -11,14 +28,9 @@ void prepare_stencil(struct trial *trial, const char *suffix)
     const float *in = random_floats(trial, names[0], n, 0.5f, 100),
                 *weights = random_floats(trial, names[1], WIDTH, 0.5f, 1.5f);
     struct expected out = expect_floats(trial, names[2], n - 2L * RADIUS, (struct layout){RADIUS});
-    for (long i = 0; i < n - 2L * RADIUS; i++) {
-        double sums[2] = {0};
-        for (int j = 0; j < WIDTH - 1; j += 2) {
-            sums[0] += (double)weights[j] * in[i + j];
-            sums[1] += (double)weights[j + 1] * in[i + j + 1];
-        }
-        out.values[i] = (sums[0] + sums[1] + (double)weights[WIDTH - 1] * in[i + WIDTH - 1]) / WIDTH;
-    }
+    for (long i = 0; i < n - 2L * RADIUS; i += PIECE)
+        sum_piece(out.values + i, in + i, weights, (int)MIN(PIECE, n - 2L * RADIUS - i));
+
     float share = sum_tolerance(WIDTH, 1);
     for (long i = 0; i < n - 2L * RADIUS; i++) out.tolerances[i] = share * (float)out.values[i];
     for (size_t i = 0; i < COUNT(names); i++) free(names[i]);

@@ -17,7 +17,7 @@ build/objects/%.o: %.c build/config.mk
 
 HOT_OBJECTS := $(call objects,$(patsubst %,common/sim/%.c,exec/vector exec/memory exec/warp check/race check/written \
     check/barriers check/shadow exec/quick model/banks model/counters device/origins device/crossings))
-$(HOT_OBJECTS): TUNING = -O3 -fno-trapping-math
+$(HOT_OBJECTS) build/objects/grader/stencil.o: TUNING = -O3 -fno-trapping-math
 build/objects/common/sim/exec/float.o: TUNING = -frounding-math
 build/objects/common/sim/runtime/debug/pause.o: TUNING = -O0 -g -fPIC
 

@@ -77,7 +77,10 @@ void note_values(struct origins *origins, const void *data, size_t bytes, enum o
     uint32_t words[LANES] = {0};
     for (size_t at = 0; at < bytes; at += sizeof words) {
         size_t count = MIN(bytes - at, sizeof words) / sizeof *words;
-        memcpy(words, (const uint8_t *)data + at, count * sizeof *words);
+        if (count == LANES)
+            memcpy(words, (const uint8_t *)data + at, sizeof words); // a constant size is much faster
+        else
+            memcpy(words, (const uint8_t *)data + at, count * sizeof *words);
 
         EACH_ACTIVE (i, sift(words, origins->highest_hash)) {
             if (i >= count || hash_of(words[i]) > origins->highest_hash) continue;
