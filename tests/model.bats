@@ -162,7 +162,7 @@ Tesla T4,13.0,time,lab09,large,"tiled, padded",200,330,ok
 Tesla T4,13.0,mark,lab09,,solution,100,100,ok
 Unknown,13.0,time,lab09,large,copy,100,,ok
 END
-    RESULTS=$BATS_TEST_TMPDIR TABLE=$BATS_TEST_TMPDIR/table run -0 validation/validate '^reduction_t4'
+    RESULTS=$BATS_TEST_TMPDIR TABLE=$BATS_TEST_TMPDIR/table run -0 tests/validation/validate '^reduction_t4'
     says 'all                    check-gpu       2         37.5%                0 of 1' 'speed-up 0.33 modelled, 0.5 real'
     run -0 awk -F, '$1 == "reduction_t4" && $9 * $9 < 15 * 15 && $12 * $12 < 30 * 30' "$BATS_TEST_TMPDIR/table"
     [ "${#lines[@]}" = 7 ]

@@ -16,7 +16,7 @@ draw() {
 student_kit() {
     common/make/install-wheels drawing
     mkdir -p "$scratch/kit/labs" "$scratch/kit/build"/{labs,plots}
-    cp -a Makefile grade course.conf common grader plots "$scratch/kit/"
+    cp -a Makefile grade course.conf common simulator grader plots "$scratch/kit/"
     cp -a labs/09-* "$scratch/kit/labs/"
     cp -a build/{config.mk,nvcc,cuda,objects,sim,simgpu,grader} "$scratch/kit/build/"
     cp -a build/labs/lab09 "$scratch/kit/build/labs/"

@@ -52,7 +52,7 @@ build/tests/%: build/tests/%.o
 build/objects/tests/programs/instructions.o: TUNING = -frounding-math
 build/tests/debugger.tap: $(patsubst demos/%/script,build/demos/%,$(wildcard demos/*/script)) build/lab04-debug build/lab03-debug
 
-include tests/gpu/rules.mk tests/fuzz/rules.mk
+include $(wildcard tests/*/rules.mk)
 
 .PHONY: mutants
 mutants: | test-tools ## break every solution in small ways, and check that each mutant loses marks

@@ -1,29 +1,29 @@
 # The kit's own programs: the simulator, the stand-in for NVIDIA's runtime and driver, and the grader.
 CFLAGS ?= -O2 -g1
 KIT_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-missing-field-initializers -Wno-unused-parameter -Wno-unknown-pragmas \
-    -ffp-contract=off -fno-math-errno -Icommon -Icommon/sim -Igrader -isystem build/cuda/include \
+    -ffp-contract=off -fno-math-errno -Icommon -Isimulator -Igrader -isystem build/cuda/include \
     -DCUDART_NAME='"libcudart.so.$(CUDA_MAJOR)"' -DTOOLKIT='"$(CUDA_RELEASE)"' $(if $(WERROR),-Werror)
 KIT_LIBRARIES = -lm -lstdc++ -lpthread -ldl
 REAL_RUNTIME = "$(CUDA_LIBRARIES)/libcudart.so.$(CUDA_MAJOR)"
 
 objects = $(patsubst %.c,build/objects/%.o,$(wildcard $(1)))
 BASE_OBJECTS := $(call objects,common/base/*.c)
-DEVICE_OBJECTS := $(call objects,$(patsubst %,common/sim/%/*.c,exec ptx check model device)) $(BASE_OBJECTS)
+DEVICE_OBJECTS := $(call objects,$(patsubst %,simulator/%/*.c,exec ptx check model device)) $(BASE_OBJECTS)
 
 build/objects/%.o: %.c build/config.mk
 	$(call say,cc,$<)
 	$(Q)$(CC) $(KIT_CFLAGS) $(CFLAGS) $(TUNING) -MMD -MP -MT $@ -MF $@.d.$$$$.partial -c $< $(OUT) && mv $@.d.$$$$.partial $@.d
 -include $(shell find build/objects -name '*.d' 2>/dev/null)
 
-HOT_OBJECTS := $(call objects,$(patsubst %,common/sim/%.c,exec/vector exec/memory exec/warp check/race check/written \
+HOT_OBJECTS := $(call objects,$(patsubst %,simulator/%.c,exec/vector exec/memory exec/warp check/race check/written \
     check/barriers check/shadow exec/quick model/banks model/counters device/origins device/crossings))
 $(HOT_OBJECTS) build/objects/grader/stencil.o: TUNING = -O3 -fno-trapping-math
-build/objects/common/sim/exec/float.o: TUNING = -frounding-math
-build/objects/common/sim/runtime/debug/pause.o: TUNING = -O0 -g -fPIC
+build/objects/simulator/exec/float.o: TUNING = -frounding-math
+build/objects/simulator/runtime/debug/pause.o: TUNING = -O0 -g -fPIC
 
 .PHONY: simgpu
 simgpu: build/simgpu ## build the simulated GPU
-build/simgpu: $(DEVICE_OBJECTS) $(call objects,common/sim/cli/*.c common/sim/debug/*.c) | build/sim/libcudart.so
+build/simgpu: $(DEVICE_OBJECTS) $(call objects,simulator/cli/*.c simulator/debug/*.c) | build/sim/libcudart.so
 	$(call say,link,$@)
 	$(Q)$(CC) $(CFLAGS) $^ $(KIT_LIBRARIES) $(OUT)
 
@@ -43,13 +43,13 @@ build/class: $(CLASS_OBJECTS) $(GRADER_OBJECTS) | build/grader
 	$(call say,link,$@)
 	$(Q)$(CC) $(CFLAGS) -rdynamic $^ $(KIT_LIBRARIES) $(LDFLAGS) -larchive -lcsv $(OUT)
 
-build/sim/tables.c: common/sim/generate/runtime_tables.c $(wildcard common/base/*) build/config.mk
+build/sim/tables.c: simulator/generate/runtime_tables.c $(wildcard common/base/*) build/config.mk
 	$(call say,gen,$@)
 	$(Q)$(CC) $(KIT_CFLAGS) $< common/base/*.c $(REAL_RUNTIME) -Xlinker -rpath="$(CUDA_LIBRARIES)" -o build/sim/generate
 	$(Q)nm -D --defined-only $(REAL_RUNTIME) | sed -n 's/.* T \(_*cuda[A-Za-z0-9_]*\).*/\1/p' | sort -u >build/sim/names
 	$(Q)LD_LIBRARY_PATH= build/sim/generate <build/sim/names >$@.partial && mv $@.partial $@
 
-# A function that refuses, for each of the driver's. They are weak, so those in common/sim/driver/ replace them.
+# A function that refuses, for each of the driver's. They are weak, so those in simulator/driver/ replace them.
 build/sim/driver_refusals.c: build/config.mk
 	$(call say,gen,$@)
 	$(Q){ echo 'void refuse_call(const char *);'; \
@@ -58,8 +58,8 @@ build/sim/driver_refusals.c: build/config.mk
 	} >$@.partial && mv $@.partial $@
 
 # One file under both of NVIDIA's names, which the loader maps once.
-build/sim/libcudart.so: $(wildcard common/sim/runtime/*.[ch] common/sim/driver/* common/base/*) common/sim/protocol.h \
-    build/sim/tables.c build/sim/driver_refusals.c build/objects/common/sim/runtime/debug/pause.o
+build/sim/libcudart.so: $(wildcard simulator/runtime/*.[ch] simulator/driver/* common/base/*) simulator/protocol.h \
+    build/sim/tables.c build/sim/driver_refusals.c build/objects/simulator/runtime/debug/pause.o
 	$(call say,link,$@)
 	$(Q)echo 'libcudart.so.$(CUDA_MAJOR) { global: cuda*; cu[A-Z]*; __cuda*; simgpu_*; InitializeInjection*; local: *; };' >build/sim/versions
 	$(Q)ln -sfn libcudart.so $@.$(CUDA_MAJOR) && ln -sfn libcudart.so $(@D)/libcuda.so.1
@@ -67,4 +67,4 @@ build/sim/libcudart.so: $(wildcard common/sim/runtime/*.[ch] common/sim/driver/*
 	    -Wl,--version-script,build/sim/versions -lpthread $(OUT)
 
 # These go into students' programs, which are not linked with the kit's flags.
-$(call objects,common/lab/*.c common/sim/runtime/debug/*.c): override CFLAGS = -O2 -g1
+$(call objects,common/lab/*.c simulator/runtime/debug/*.c): override CFLAGS = -O2 -g1

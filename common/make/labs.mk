@@ -33,8 +33,8 @@ link_answer = common/make/hide-names $@.$$$$.o $(filter %.o,$^) && \
     status=$$?; rm -f $@.$$$$.o; exit $$status
 
 # Whatever can change a mark, besides the lab's own files. Two kits with the same version of a rubric give the same mark.
-MARKING_SOURCES := $(sort $(wildcard grader/*.[ch] common/lab/* common/sim/*.h \
-    $(patsubst %,common/sim/%/*.[ch],check device exec model ptx runtime)))
+MARKING_SOURCES := $(sort $(wildcard grader/*.[ch] common/lab/* simulator/*.h \
+    $(patsubst %,simulator/%/*.[ch],check device exec model ptx runtime)))
 
 # A header in a lab's folder is the lab's if the lab includes it. Any other is the student's.
 files_of_lab = $(sort $(wildcard $(addprefix $(1)/,check.c main.cu lab.mk \
@@ -82,7 +82,7 @@ build/$(1)-solution: build/labs/$(1)/solution.o build/labs/$(1)/main.o $(LAB_OBJ
 build/labs/$(1)/yardsticks: build/labs/$(1)/main.o $(LAB_OBJECTS)
 	$$(call say,link,$$@)
 	$(Q)$$(call link_cuda,-Xlinker --wrap=main $$($(1)_LIBRARIES))
-build/labs/$(1)/check.so: $(2)/check.c $(wildcard $(2)/*.h grader/*.h common/sim/*.h common/sim/*/*.h common/base/*.h) build/config.mk
+build/labs/$(1)/check.so: $(2)/check.c $(wildcard $(2)/*.h grader/*.h simulator/*.h simulator/*/*.h common/base/*.h) build/config.mk
 	$$(call say,cc,$$<)
 	$(Q)$$(CC) $$(KIT_CFLAGS) -O3 -shared -fPIC $$< -lm $$(OUT)
 

@@ -1,4 +1,4 @@
-# The figures that need solutions/ or validation/, or would give an answer away. A handout leaves this folder out.
+# The figures that need solutions/ or tests/validation/, or would give an answer away. A handout leaves this folder out.
 .PHONY: figures
 
 build/plots/occupancy.csv build/figures/occupancy.csv: build/plots/instructor/loads-in-flight
@@ -6,9 +6,9 @@ build/plots/instructor/loads-in-flight: %: %.o
 	$(Q)$(call link_cuda)
 
 plots: build/plots/validation.svg
-build/plots/validation.csv: build/simgpu $(wildcard validation/* results/*.csv) | build/sim/libcudart.so
+build/plots/validation.csv: build/simgpu $(wildcard tests/validation/* results/*.csv) | build/sim/libcudart.so
 	$(call say,sweep,$@)
-	$(Q)MAKEFLAGS= MAKELEVEL= TABLE=$@.partial validation/validate >/dev/null && mv $@.partial $@
+	$(Q)MAKEFLAGS= MAKELEVEL= TABLE=$@.partial tests/validation/validate >/dev/null && mv $@.partial $@
 
 # The committed figures. They come from the simulated T4 wherever they are made, so they change only with the kit.
 FIGURES := docs/figures/speedup-story.svg labs/04-pinned-memory/copy-rate.svg labs/05-streams/stream-timelines.svg \

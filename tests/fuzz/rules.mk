@@ -10,7 +10,7 @@ fuzz-%: build/fuzz/% build/fuzz/seeds
 	@cd build/fuzz && ./$* -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=$*- $*.corpus >$*.log 2>&1 || { tail -n 60 $*.log; false; }
 	@echo "$*: $$(tail -n 1 build/fuzz/$*.log)"
 
-build/fuzz/objects/%.o: %.c $(wildcard common/base/*.h common/sim/*.h common/sim/*/*.h) build/config.mk
+build/fuzz/objects/%.o: %.c $(wildcard common/base/*.h simulator/*.h simulator/*/*.h) build/config.mk
 	$(call say,clang,$<)
 	$(Q)clang $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -c $< $(OUT)
 $(FUZZERS:%=build/fuzz/%): build/fuzz/%: build/fuzz/objects/tests/fuzz/%.o $(DEVICE_OBJECTS:build/%=build/fuzz/%)

@@ -26,7 +26,7 @@ int debug_program(const struct options *options)
     setenv("SIMGPU_ROOT", kit_root(), true);
     setenv("SIMGPU_CARD", options->card.id, true);
     static LIST(const char *) command;
-    const char *fixed[] = {"gdb", "--quiet", "-ix", format("%s/common/sim/debug/gdb/start.gdb", kit_root()),
+    const char *fixed[] = {"gdb", "--quiet", "-ix", format("%s/simulator/debug/gdb/start.gdb", kit_root()),
                            options->arguments.items[0]};
     for (size_t i = 0; i < COUNT(fixed); i++) PUSH(&command, fixed[i]);
     for (size_t i = 1; i < options->arguments.count; i++) PUSH(&command, options->arguments.items[i]);

@@ -5,16 +5,16 @@ bench: build/bench/speed build/simgpu ## time the simulator beside native C
 	@env time -f 'peak memory of the larger process: %M KiB' build/simgpu run $<
 
 bench-loop: ## time a cold build, and each lab from edit to mark
-	@bench/loop
+	@tests/bench/loop
 
 bench-class: lab04 ## time the marking of 200 submissions beside the last release, and a gradebook of 1,000 students
-	@bench/class
-	@bench/gradebook
+	@tests/bench/class
+	@tests/bench/gradebook
 
-build/bench/native.o: bench/native.c bench/native.h
+build/bench/native.o: tests/bench/native.c tests/bench/native.h
 	$(call say,cc,$<)
 	$(Q)$(CC) -O2 -fno-tree-vectorize -Icommon/lab -c $< $(OUT)
-build/bench/speed.o: bench/speed.cu bench/native.h build/config.mk
+build/bench/speed.o: tests/bench/speed.cu tests/bench/kernels.cuh tests/bench/native.h build/config.mk
 	$(call say,nvcc,$<)
 	$(Q)$(call compile_cuda,$(FAST_FLAGS))
 build/bench/speed: build/bench/speed.o build/bench/native.o

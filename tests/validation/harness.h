@@ -94,6 +94,6 @@ template <int COUNT> static int run_experiment(const struct experiment (&experim
         CUDA_CHECK(cudaDeviceReset()); // frees every array
         return 0;
     }
-    fprintf(stderr, "usage: %s EXPERIMENT VARIANT SIZE, as in validation/published.csv\n", words[0]);
+    fprintf(stderr, "usage: %s EXPERIMENT VARIANT SIZE, as in tests/validation/published.csv\n", words[0]);
     return 2;
 }

@@ -2,9 +2,9 @@
 .PHONY: validate
 
 validate: build/simgpu ## compare modelled with published times (some of them: ONLY=regex)
-	+@validation/validate '$(ONLY)'
+	+@tests/validation/validate '$(ONLY)'
 
-# build/validation/sm_86/sgemm is validation/sgemm.cu for that architecture.
-build/validation/sm_%: validation/$$(notdir $$*).cu validation/harness.h build/config.mk | build/sim/libcudart.so
+# build/validation/sm_86/sgemm is tests/validation/sgemm.cu for that architecture.
+build/validation/sm_%: tests/validation/$$(notdir $$*).cu tests/validation/harness.h build/config.mk | build/sim/libcudart.so
 	$(call say,nvcc,$< for sm_$(*D))
 	$(Q)build/nvcc -arch=sm_$(*D) -lineinfo -Icommon/lab -cudart=shared -cudadevrt=none -nodlink -Lbuild/sim $< $(OUT)

@@ -6,7 +6,7 @@ set breakpoint pending on
 python
 import os, sys
 sys.dont_write_bytecode = True
-sys.path.insert(0, os.environ["SIMGPU_ROOT"] + "/common/sim/debug/gdb")
+sys.path.insert(0, os.environ["SIMGPU_ROOT"] + "/simulator/debug/gdb")
 from simgpu_gdb import breakpoints, commands, cuda, stack, stops
 end
 
