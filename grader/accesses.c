@@ -14,7 +14,8 @@ struct access_kind {
 
 static double useful(uint64_t done, double needed)
 {
-    if (needed == 0) return (double)done;
+    if (needed == 0)
+        return (double)done;
     return MIN((double)done, MOST_USEFUL * needed);
 }
 
@@ -22,7 +23,8 @@ static double useful(uint64_t done, double needed)
 static struct work_needed work_for_accesses(const struct trial *trial, const char *region)
 {
     struct work_needed work = work_needed_in(trial, region);
-    if (work.loaded_bytes == 0) work.stored_bytes = 0;
+    if (work.loaded_bytes == 0)
+        work.stored_bytes = 0;
     return work;
 }
 
@@ -58,7 +60,8 @@ static void judge_both(struct verdict *verdict, const struct check *check, const
 
     bool is_full = true;
     for (const struct access_kind *kind = kinds; kind < kinds + 2; kind++) {
-        if (grade_between(verdict, check, kind->figure)) continue;
+        if (grade_between(verdict, check, kind->figure))
+            continue;
         is_full = false;
         fail_check(verdict, worst_line(trial, check->region, kind->excess), "%s %.1f %s.", kind->name,
                    rounded_up(kind->figure), units);

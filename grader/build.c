@@ -20,20 +20,26 @@ static char *compiler_words(char *output, const char *scratch)
     char *text = format("%s", "");
     int lines = 0;
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
-        if (scratch) remove_words(line, scratch);
+        if (scratch)
+            remove_words(line, scratch);
 
         bool is_from_make = starts_with(line, "make: ") || starts_with(line, "make[");
-        if (!*line || is_from_make) continue;
+        if (!*line || is_from_make)
+            continue;
 
         // nvcc's temporary files have names such as /tmp/tmpxft_00001a2b_00000000-6_lab04.ptx.
         char *temporary = strstr(line, "tmpxft_");
-        if (temporary && !strstr(temporary, "error")) continue;
-        if (temporary) line = strstr(temporary, "error");
+        if (temporary && !strstr(temporary, "error"))
+            continue;
+        if (temporary)
+            line = strstr(temporary, "error");
 
-        if (lines++ < COMPILER_LINES) append(&text, "%s%.400s", *text ? "\n" : "", line);
+        if (lines++ < COMPILER_LINES)
+            append(&text, "%s%.400s", *text ? "\n" : "", line);
     }
 
-    if (lines > COMPILER_LINES) append(&text, "\n(and %d more lines)", lines - COMPILER_LINES);
+    if (lines > COMPILER_LINES)
+        append(&text, "\n(and %d more lines)", lines - COMPILER_LINES);
     return text;
 }
 
@@ -46,7 +52,8 @@ static char *make_shared(const char *target)
     char *output = NULL;
     int status = run_command((const char *[]){"env", "LC_ALL=C", "make", "-s", target, NULL}, &output);
     close(lock);
-    if (status != 0) return output;
+    if (status != 0)
+        return output;
 
     free(output);
     return NULL;
@@ -54,7 +61,8 @@ static char *make_shared(const char *target)
 
 char *build_grader_for(const struct options *options, struct lab_entry *entry, bool uses_gpu)
 {
-    if (options->scratch) return NULL;
+    if (options->scratch)
+        return NULL;
 
     char *target = format(uses_gpu ? "gpu-grader-for-%s" : "grader-for-%s", entry->name);
     show_progress("%s: building", entry->name);
@@ -100,10 +108,12 @@ static char *stage_answer(const struct grading *grading, const char *scratch)
     char *problem = gather_own_files(grading->entry, options->file, find_header_beside, NULL, &files);
 
     EACH (file, &files) {
-        if (problem) break;
+        if (problem)
+            break;
 
         char *path = format("%s%s", scratch, file->name);
-        if (!write_file(path, file->text, file->bytes)) die("%s: %s", path, strerror(errno));
+        if (!write_file(path, file->text, file->bytes))
+            die("%s: %s", path, strerror(errno));
         problem = stage_source(path, file == files.items ? options->shown_file : shown_path(file->path), path);
     }
     return problem;
@@ -143,10 +153,13 @@ void build_answer(struct grading *grading)
     char *words = NULL;
     for (int attempt = 0; attempt < BUILD_ATTEMPTS; attempt++) {
         words = scratch ? build_in(grading, scratch) : make_shared(grading->program);
-        if (!words) return;
+        if (!words)
+            return;
 
-        if (!scratch) words = compiler_words(words, NULL);
-        if (names_a_mistake(grading, words)) break;
+        if (!scratch)
+            words = compiler_words(words, NULL);
+        if (names_a_mistake(grading, words))
+            break;
     }
     judge_failed_build(grading, source, words);
 }

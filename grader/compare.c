@@ -8,7 +8,8 @@ enum { KEPT_OUTPUT_BYTES = 1 << 20, RECORD_LIMIT = 256, MOST_VALUES_TRACED = 1 <
 // Written so that NaN is never close to anything.
 static bool is_right(const struct expectation *expected, const void *output, size_t i)
 {
-    if (expected->ints) return ((const int *)output)[i] == expected->ints[i];
+    if (expected->ints)
+        return ((const int *)output)[i] == expected->ints[i];
     return fabs(((const float *)output)[i] - expected->floats.values[i]) <= expected->floats.tolerances[i];
 }
 
@@ -16,7 +17,8 @@ static char *element_name(const struct expectation *expected, size_t i)
 {
     size_t columns = expected->layout.columns, index = i + expected->layout.first_index;
     int length = (int)strcspn(expected->name, " ");
-    if (expected->count == 1 && !index && !columns) return format("%.*s", length, expected->name);
+    if (expected->count == 1 && !index && !columns)
+        return format("%.*s", length, expected->name);
     return columns ? format("%.*s[%zu][%zu]", length, expected->name, index / columns, index % columns)
                    : format("%.*s[%zu]", length, expected->name, index);
 }
@@ -25,14 +27,18 @@ static char *compare_output(struct records outputs, const struct expectation *ex
 {
     size_t bytes;
     const void *output = find_record(outputs, expected->name, &bytes);
-    if (!output || bytes != expected->count * 4) return format("the driver sent no output called %s.", expected->name);
+    if (!output || bytes != expected->count * 4)
+        return format("the driver sent no output called %s.", expected->name);
     size_t wrong = 0, first = 0, last = 0;
     for (size_t i = 0; i < expected->count; i++) {
-        if (is_right(expected, output, i)) continue;
-        if (!wrong++) first = i;
+        if (is_right(expected, output, i))
+            continue;
+        if (!wrong++)
+            first = i;
         last = i;
     }
-    if (!wrong) return NULL;
+    if (!wrong)
+        return NULL;
     char *text = element_name(expected, first), *last_name = element_name(expected, last);
     const char *when = expected->name + strcspn(expected->name, " ");
     if (((const uint32_t *)output)[first] == POISON)
@@ -64,14 +70,17 @@ static bool is_made_on_host(const struct origins *origins, const uint32_t *outpu
     size_t step = divide_up(count, MOST_VALUES_TRACED) | 1;
     for (size_t i = 0; i < count; i += step) {
         enum origin origin = origin_of(origins, output[i]);
-        if (origin != NOT_SAMPLED && origin != GIVEN) PUSH(&values, output[i]);
+        if (origin != NOT_SAMPLED && origin != GIVEN)
+            PUSH(&values, output[i]);
     }
-    if (values.count) qsort(values.items, values.count, sizeof *values.items, ascending);
+    if (values.count)
+        qsort(values.items, values.count, sizeof *values.items, ascending);
 
     double distinct = 0;
     double from_device = 0;
     EACH (value, &values) {
-        if (value > values.items && value[-1] == *value) continue;
+        if (value > values.items && value[-1] == *value)
+            continue;
 
         distinct++;
         from_device += origin_of(origins, *value) == FROM_DEVICE;
@@ -86,18 +95,21 @@ void receive_outputs(struct trial *trial, int descriptor)
     struct records outputs = map_records(descriptor);
     for (const struct record_header *header = NULL;
          (header = next_record(outputs, header)) && state->outputs.count < RECORD_LIMIT;) {
-        if (header->bytes > KEPT_OUTPUT_BYTES) continue;
+        if (header->bytes > KEPT_OUTPUT_BYTES)
+            continue;
         PUSH(&state->outputs, {format("%s", header->name), duplicate(header + 1, header->bytes), header->bytes});
         if (starts_with(header->name, TIME_PREFIX) && header->bytes == sizeof(double))
             PUSH(&state->timings, {LAST(&state->outputs)->name + strlen(TIME_PREFIX), *(const double *)(header + 1)});
     }
     state->has_finished = find_record(outputs, FINISHED_RECORD, NULL);
     EACH (expected, &state->expectations)
-        if (!trial->mismatch) trial->mismatch = compare_output(outputs, expected);
+        if (!trial->mismatch)
+            trial->mismatch = compare_output(outputs, expected);
     EACH (expected, &state->expectations) {
         size_t bytes;
         const void *output = find_record(outputs, expected->name, &bytes);
-        if (parameter(trial, "checksum")) state->checksum = state->checksum * 31 + hash_bytes(output, bytes);
+        if (parameter(trial, "checksum"))
+            state->checksum = state->checksum * 31 + hash_bytes(output, bytes);
 
         bool is_traced = state->origins && state->traces_values && !trial->mismatch && !state->made_on_host;
         if (is_traced && is_made_on_host(state->origins, output, expected->count))

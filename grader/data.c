@@ -9,6 +9,7 @@ struct trial *prepare_trial(const struct lab *lab, const char *parameters, uint6
     struct trial *trial = allocate(sizeof *trial);
     *trial = (struct trial){parameters, .state = allocate(sizeof *trial->state)};
     trial->state->random = seed ^ hash_bytes(parameters, strlen(parameters));
+    trial->state->schedule = DEFAULT_SCHEDULE;
     PUSH(&trial->state->inputs, {PARAMETERS_RECORD, parameters, strlen(parameters) + 1});
     lab->prepare(trial);
     return trial;
@@ -56,7 +57,8 @@ void *new_input(struct trial *trial, const char *name, size_t bytes)
 float *random_floats(struct trial *trial, const char *name, size_t count, float low, float high)
 {
     float *values = new_input(trial, name, count * sizeof *values);
-    for (size_t i = 0; i < count; i++) values[i] = low + (high - low) * (float)(random_bits(trial) >> 40) * 0x1p-24f;
+    for (size_t i = 0; i < count; i++)
+        values[i] = low + (high - low) * (float)(random_bits(trial) >> 40) * 0x1p-24f;
     return values;
 }
 
@@ -94,7 +96,8 @@ const void *output_of(const struct trial *trial, const char *name, size_t bytes)
 {
     const void *data = NULL;
     EACH (output, &trial->state->outputs)
-        if (strcmp(output->name, name) == 0 && output->bytes == bytes) data = output->data;
+        if (strcmp(output->name, name) == 0 && output->bytes == bytes)
+            data = output->data;
     return data;
 }
 

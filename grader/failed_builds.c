@@ -9,11 +9,13 @@ static char *find_match(const char *text, const char *pattern)
 {
     regex_t compiled;
     regmatch_t matches[2];
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE) != 0) die("bad pattern: %s", pattern);
+    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE) != 0)
+        die("bad pattern: %s", pattern);
 
     bool is_found = regexec(&compiled, text, COUNT(matches), matches, 0) == 0;
     regfree(&compiled);
-    if (!is_found) return NULL;
+    if (!is_found)
+        return NULL;
     return duplicate(text + matches[1].rm_so, matches[1].rm_eo - matches[1].rm_so);
 }
 
@@ -25,7 +27,8 @@ bool names_a_mistake(const struct grading *grading, const char *words)
         char *line = duplicate(at + strlen(name), strcspn(at + strlen(name), "\n"));
         bool is_error = find_match(line, "^([(:][0-9:]+\\)?: (fatal |catastrophic )?error)");
         free(line);
-        if (is_error) return true;
+        if (is_error)
+            return true;
     }
     return strstr(words, "undefined reference to");
 }
@@ -38,7 +41,8 @@ static bool was_cut_short(const char *words)
                            "out of memory",    "Out of memory",
                            "memory exhausted", "No space left on device"};
     for (size_t i = 0; i < COUNT(signs); i++)
-        if (strstr(words, signs[i])) return true;
+        if (strstr(words, signs[i]))
+            return true;
 
     // What is left of a build that was killed in silence is at most its warnings.
     return !strcasestr(words, "error") && !strcasestr(words, "fatal");
@@ -48,7 +52,8 @@ static bool was_cut_short(const char *words)
 static bool is_toolchain_broken(const struct grading *grading)
 {
     char *scratch = new_scratch(grading->options);
-    if (!write_file(format("%s%s", scratch, source_name(grading->entry)), "\n", 1)) return true;
+    if (!write_file(format("%s%s", scratch, source_name(grading->entry)), "\n", 1))
+        return true;
 
     char *words = build_in(grading, scratch);
     return words && !strstr(words, "undefined ");
@@ -61,7 +66,8 @@ static char *missing_feature(const struct grading *grading, const char *source, 
 {
     char *call = find_match(words, "undefined reference to `((cufft|curand|cusparse|cusolver|cudnn|nccl|npp|nvrtc|"
                                    "cu[A-Z])[A-Za-z0-9_]*)'");
-    if (call) return format("NVIDIA's library function %s", call);
+    if (call)
+        return format("NVIDIA's library function %s", call);
     if (strstr(words, "undefined reference to") || strstr(words, "ld returned") || !ends_with(source, ".cu"))
         return NULL;
 
@@ -69,13 +75,16 @@ static char *missing_feature(const struct grading *grading, const char *source, 
     bool needs_hopper = strstr(words, "not supported on .target");
     char *script = format("sh build/labs/%s/try-compiling \"$0\" -arch=%s %s", grading->entry->name,
                           needs_hopper ? "sm_90a" : "sm_90", needs_device_linking ? "-rdc=true" : "");
-    if (run_compiler(script, source, NULL)) return NULL;
+    if (run_compiler(script, source, NULL))
+        return NULL;
 
     // It must be those options that help, and not the fact that this trial compiles less than a build does.
     script = format("sh build/labs/%s/try-compiling \"$0\" -arch=sm_75", grading->entry->name);
-    if (!run_compiler(script, source, NULL)) return NULL;
+    if (!run_compiler(script, source, NULL))
+        return NULL;
 
-    if (needs_device_linking) return format("dynamic parallelism, in which a kernel launches a kernel");
+    if (needs_device_linking)
+        return format("dynamic parallelism, in which a kernel launches a kernel");
     return format("code that compiles only for a newer card than the T4");
 }
 
@@ -102,7 +111,8 @@ void judge_failed_build(struct grading *grading, const char *source, char *words
     // make has already explained the lab's own file.
     const struct options *options = grading->options;
     char *cause = options->file ? explain_source(options->file, options->shown_file) : NULL;
-    if (cause) append(&words, "\n%s", cause);
+    if (cause)
+        append(&words, "\n%s", cause);
 
     if (strstr(words, "undefined reference to `cublas"))
         append(&words, "\nThis lab is not linked with cuBLAS. Write the kernel yourself.");

@@ -12,7 +12,8 @@ static void write_field(FILE *out, const char *name, const char *text)
 
 static void write_times(FILE *out, const struct trial *trial, bool is_yardstick, const char **separator)
 {
-    if (!trial || trial->problem) return;
+    if (!trial || trial->problem)
+        return;
     EACH (timing, &trial->state->timings) {
         fprintf(out, "%s\n    {\"time_us\": %.3f, \"yardstick\": %s", *separator, time_in(trial, timing->region),
                 is_yardstick ? "true" : "false");
@@ -49,7 +50,8 @@ static void print_json(FILE *out, const struct grading *grading)
                 result->score, result->check->points);
         if (result->verdict.speed > 0)
             fprintf(out, ", \"speed\": %.4f, \"target\": %g", result->verdict.speed, result->check->target);
-        if (result->verdict.tier) write_field(out, "tier", result->verdict.tier);
+        if (result->verdict.tier)
+            write_field(out, "tier", result->verdict.tier);
         write_field(out, "title", result->check->title);
         write_field(out, "figure", result->verdict.figure);
         write_field(out, "message", result->verdict.message);
@@ -59,7 +61,8 @@ static void print_json(FILE *out, const struct grading *grading)
     const char *separator = "";
     const struct lab *lab = grading->entry->lab;
     for (size_t i = 0; grading->trials && i < lab->case_count; i++)
-        if (lab->cases[i].on_gpu) write_times(out, grading->trials[i], false, &separator);
+        if (lab->cases[i].on_gpu)
+            write_times(out, grading->trials[i], false, &separator);
     fputs("]\n}\n", out);
 }
 

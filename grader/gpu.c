@@ -28,13 +28,16 @@ void choose_device(struct grading *grading)
 {
     const struct options *options = grading->options;
     enum device_choice choice = options->device;
-    if (choice == ANY_DEVICE && options->marks == REAL_GPU) choice = REAL_GPU;
-    if (choice == SIMULATOR) return;
+    if (choice == ANY_DEVICE && options->marks == REAL_GPU)
+        choice = REAL_GPU;
+    if (choice == SIMULATOR)
+        return;
 
     grading->gpu = find_gpu();
     grading->uses_gpu = grading->gpu.is_usable;
     grading->is_measured = grading->uses_gpu && (choice == REAL_GPU || options->marks != SIMULATOR);
-    if (grading->uses_gpu) return;
+    if (grading->uses_gpu)
+        return;
 
     if (choice == REAL_GPU)
         withhold_mark(grading, GRADER_ERROR, "A GPU was asked for, but %s. Use --device sim.", grading->gpu.problem);
@@ -57,6 +60,7 @@ void give_up_on_gpu(struct grading *grading, const char *problem)
 void confirm_gpu(struct grading *grading)
 {
     char *problem = grading->uses_gpu ? test_gpu(grading) : NULL;
-    if (problem) give_up_on_gpu(grading, problem);
+    if (problem)
+        give_up_on_gpu(grading, problem);
     free(problem);
 }

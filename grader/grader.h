@@ -1,5 +1,6 @@
 // The program behind ./grade. It works from the kit's root folder.
 #pragma once
+#include "device/device.h"
 #include "lab/probe.h"
 #include "rubric.h"
 
@@ -128,6 +129,7 @@ void check_against_starter(struct verdict *verdict, const struct check *check, s
 // data.c
 struct trial_state {
     uint64_t random;
+    int64_t schedule;
     struct arena arena; // freed after the comparison
     LIST(struct blob {
         const char *name;
@@ -181,7 +183,6 @@ void print_text(FILE *out, const struct grading *grading);
 void print_wrapped(FILE *out, int indent, const char *message);
 void print_report(FILE *out, const struct grading *grading, enum format format);
 const char *device_name(const struct grading *grading);
-void show_progress(const char *form, ...) PRINTF(1); // one line on a terminal, which the next replaces; "" clears it
 // progress.c
 void save_progress(const struct grading *grading, uint64_t hash); // of the file as it was before grading
 void print_hint(const struct grading *grading);

@@ -5,7 +5,8 @@ bool has_word(const char *words, const char *word)
 {
     size_t length = strlen(word);
     for (const char *at = words; at && length && (at = strstr(at, word)); at++)
-        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' ')) return true;
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
     return false;
 }
 
@@ -28,11 +29,15 @@ static void judge_trial(struct verdict *verdict, const struct check *check, stru
     // Other judges may take a finished run for granted.
     bool takes_any_run =
         check->judge == judge_output || check->judge == judge_findings || check->judge == judge_correct;
-    if (takes_any_run || !trial->problem) check->judge(verdict, check, trial);
-    if (!can_score) return;
+    if (takes_any_run || !trial->problem)
+        check->judge(verdict, check, trial);
+    if (!can_score)
+        return;
 
-    if (trial->problem && verdict->credit >= 1) judge_output(verdict, check, trial);
-    if (check->starter && verdict->credit > 0) check_against_starter(verdict, check, trial);
+    if (trial->problem && verdict->credit >= 1)
+        judge_output(verdict, check, trial);
+    if (check->starter && verdict->credit > 0)
+        check_against_starter(verdict, check, trial);
 }
 
 // When a class is marked, a private case can take credit away, but the report shows none of its figures.
@@ -43,7 +48,8 @@ static void judge_private_trial(struct verdict *verdict, const struct check *che
     free(unseen.message);
 
     verdict->credit = unseen.credit;
-    if (verdict->credit < 1) hide_private_case(verdict, trial);
+    if (verdict->credit < 1)
+        hide_private_case(verdict, trial);
 }
 
 // Stops at the first case that fails. A check that cannot score runs nothing new, but still comments on what has run.
@@ -51,10 +57,13 @@ static void judge_cases(struct grading *grading, const struct check *check, stru
 {
     const struct lab *lab = grading->entry->lab;
     for (size_t i = 0; i < lab->case_count && verdict->credit >= 1 && grading->status == GRADED; i++) {
-        if (!looks_at(check, &lab->cases[i])) continue;
+        if (!looks_at(check, &lab->cases[i]))
+            continue;
 
-        if (!grading->trials[i] && can_score) grading->trials[i] = run_case(grading, &lab->cases[i]);
-        if (!grading->trials[i] || grading->status != GRADED) continue;
+        if (!grading->trials[i] && can_score)
+            grading->trials[i] = run_case(grading, &lab->cases[i]);
+        if (!grading->trials[i] || grading->status != GRADED)
+            continue;
 
         if (lab->cases[i].is_private && grading->options->scratch)
             judge_private_trial(verdict, check, grading->trials[i], can_score);
@@ -66,7 +75,8 @@ static void judge_cases(struct grading *grading, const struct check *check, stru
 static bool has_check_for_leaks(const struct lab *lab)
 {
     for (size_t i = 0; i < lab->check_count; i++)
-        if (lab->checks[i].judge == judge_leaks) return true;
+        if (lab->checks[i].judge == judge_leaks)
+            return true;
     return false;
 }
 
@@ -77,7 +87,8 @@ static void look_for_leaks(struct grading *grading, struct result *result)
     const struct check *check = result->check;
     bool is_in_charge =
         check->judge == judge_leaks || (result->verdict.has_seen_findings && !has_check_for_leaks(grading->entry->lab));
-    if (!is_in_charge || result->verdict.credit < 1) return;
+    if (!is_in_charge || result->verdict.credit < 1)
+        return;
 
     struct check leaks = {.judge = judge_leaks, .groups = check->groups};
     judge_cases(grading, &leaks, &result->verdict, false);
@@ -89,10 +100,13 @@ static struct result run_check(struct grading *grading, const struct check *chec
     struct result result = {.check = check, .status = SKIPPED, .verdict = {.credit = 1, .grading = grading}};
     const struct result *need = unmet_need(grading, check);
 
-    if (check->judge != judge_leaks) judge_cases(grading, check, &result.verdict, !need);
+    if (check->judge != judge_leaks)
+        judge_cases(grading, check, &result.verdict, !need);
     look_for_leaks(grading, &result);
-    if (need) result.is_only_leak = false;
-    if (need) result.verdict.modelled_us = 0;
+    if (need)
+        result.is_only_leak = false;
+    if (need)
+        result.verdict.modelled_us = 0;
 
     if (grading->status != GRADED) {
         result.verdict = (struct verdict){.message = format("There is no program to check.")};
@@ -122,7 +136,8 @@ struct grading *grade(const struct options *options, struct lab_entry *entry)
 
     const struct lab *lab = load_lab(entry);
     confirm_gpu(grading);
-    if (grading->status == GRADED) build_answer(grading);
+    if (grading->status == GRADED)
+        build_answer(grading);
 
     grading->trials = allocate(lab->case_count * sizeof(struct trial *));
     for (const struct check *check = lab->checks; check < lab->checks + lab->check_count; check++) {
@@ -141,9 +156,11 @@ struct grading *grade(const struct options *options, struct lab_entry *entry)
 
 int exit_status(const struct grading *grading)
 {
-    if (grading->status > COMPILE_ERROR) return 2;
+    if (grading->status > COMPILE_ERROR)
+        return 2;
 
     EACH (result, &grading->results)
-        if (result->status != PASSED) return 1;
+        if (result->status != PASSED)
+            return 1;
     return 0;
 }

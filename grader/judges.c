@@ -7,7 +7,8 @@ enum { FINDINGS_SHOWN = 3 };
 static void check_repeats(struct verdict *verdict, struct trial *trial)
 {
     const struct trial *again = repeat_case(verdict->grading, trial);
-    if (!again) return;
+    if (!again)
+        return;
 
     if (again->problem || again->mismatch) {
         fail_check(verdict, NOWHERE, "With %s, which calls your code several times, %s", again->parameters,
@@ -41,8 +42,10 @@ void judge_values(struct verdict *verdict, const struct check *check, struct tri
 void judge_output(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
     judge_values(verdict, check, trial);
-    if (verdict->credit >= 1 && trial->record) check_work(verdict, trial);
-    if (verdict->credit >= 1 && trial->record) check_repeats(verdict, trial);
+    if (verdict->credit >= 1 && trial->record)
+        check_work(verdict, trial);
+    if (verdict->credit >= 1 && trial->record)
+        check_repeats(verdict, trial);
 }
 
 // Fails the check for the trial's leaks, or else for all of its other findings.
@@ -50,13 +53,15 @@ static void report_findings(struct verdict *verdict, const struct trial *trial, 
 {
     size_t count = 0;
     EACH (finding, &trial->record->findings->list) {
-        if (is_leak(finding) != wants_leaks || count++ >= FINDINGS_SHOWN) continue;
+        if (is_leak(finding) != wants_leaks || count++ >= FINDINGS_SHOWN)
+            continue;
 
         char *text = finding_text(finding);
         fail_check(verdict, NOWHERE, "%s", text);
         free(text);
     }
-    if (count > FINDINGS_SHOWN) add_remark(verdict, "There are %zu more.", count - FINDINGS_SHOWN);
+    if (count > FINDINGS_SHOWN)
+        add_remark(verdict, "There are %zu more.", count - FINDINGS_SHOWN);
 
     const struct options *options = verdict->grading->options;
     bool is_students_copy = !options->is_solution && (!options->file || options->scratch);
@@ -78,5 +83,6 @@ void judge_leaks(struct verdict *verdict, const struct check *check, struct tria
 void judge_correct(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
     judge_findings(verdict, check, trial);
-    if (verdict->credit >= 1) judge_output(verdict, check, trial);
+    if (verdict->credit >= 1)
+        judge_output(verdict, check, trial);
 }

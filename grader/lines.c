@@ -8,7 +8,8 @@ static bool has_form_of(const char *line, const char *example)
     for (;; line++, example++) {
         line += strspn(line, "-0123456789");
         example += strspn(example, "-0123456789");
-        if (*line != *example || !*line) return *line == *example;
+        if (*line != *example || !*line)
+            return *line == *example;
     }
 }
 
@@ -21,11 +22,13 @@ static char *describe_difference(char *printed, struct lines expected)
     size_t seen = 0;
     for (char *line; (line = strsep(&printed, "\n"));) {
         if (!has_form_of(line, expected.items[0])) {
-            if (*line && !other) other = line;
+            if (*line && !other)
+                other = line;
             continue;
         }
         size_t i = 0;
-        while (i < expected.count && strcmp(line, expected.items[i]) != 0) i++;
+        while (i < expected.count && strcmp(line, expected.items[i]) != 0)
+            i++;
         if (i < expected.count && !is_seen[i])
             is_seen[i] = true, seen++;
         else if (!stray)
@@ -34,14 +37,17 @@ static char *describe_difference(char *printed, struct lines expected)
     char *text = NULL;
     if (seen < expected.count) {
         size_t missing = 0;
-        while (is_seen[missing]) missing++;
+        while (is_seen[missing])
+            missing++;
         append(&text, "kernels printed %zu of the %zu line%s expected.\nMissing:\n  %s", seen, expected.count,
                plural(expected.count), expected.items[missing]);
-        if (!seen && !stray) stray = other;
+        if (!seen && !stray)
+            stray = other;
     } else if (stray) {
         append(&text, "kernels printed every line expected, and more.");
     }
-    if (stray) append(&text, "\n%s\n  %.100s", is_stray_repeated ? "This came twice or more:" : "Not expected:", stray);
+    if (stray)
+        append(&text, "\n%s\n  %.100s", is_stray_repeated ? "This came twice or more:" : "Not expected:", stray);
     free(is_seen);
     return text;
 }
@@ -62,6 +68,7 @@ void check_lines(struct verdict *verdict, const struct trial *trial, struct line
         free(difference);
         free(printed);
     }
-    EACH (line, &expected) free(*line);
+    EACH (line, &expected)
+        free(*line);
     free(expected.items);
 }

@@ -29,10 +29,12 @@ static _Noreturn void watch(const struct options *options, struct lab_entry *ent
 {
     for (;;) {
         uint64_t hash = source_hash(entry);
-        if (isatty(STDOUT_FILENO)) fputs("\033[H\033[2J", stdout);
+        if (isatty(STDOUT_FILENO))
+            fputs("\033[H\033[2J", stdout);
         fflush(stdout);
         pid_t child = fork();
-        if (child == 0) exit(grade_once(options, entry));
+        if (child == 0)
+            exit(grade_once(options, entry));
         waitpid(child, NULL, 0);
         printf("\nWatching %s/%s. Save it to mark it again, or press Ctrl-C.\n", entry->folder, source_name(entry));
         fflush(stdout);
@@ -45,9 +47,11 @@ static _Noreturn void watch(const struct options *options, struct lab_entry *ent
 static void check_answer_exists(struct options *options, struct lab_entry *entry)
 {
     char *path = answer_path(options, entry);
-    if (access(path, R_OK) != 0 && options->is_solution) die("This copy of the kit has no solutions.");
+    if (access(path, R_OK) != 0 && options->is_solution)
+        die("This copy of the kit has no solutions.");
     struct stat status;
-    if (access(path, R_OK) != 0 || stat(path, &status) != 0) die("%s: %s", shown_path(path), strerror(errno));
+    if (access(path, R_OK) != 0 || stat(path, &status) != 0)
+        die("%s: %s", shown_path(path), strerror(errno));
     if (!S_ISREG(status.st_mode))
         die("%s is not a file. --file takes one answer, and --class a folder of them.", shown_path(path));
     options->shown_file = shown_path(path);
@@ -57,35 +61,48 @@ int main(int count, char **words)
 {
     if (count == 3 && strcmp(words[1], "--explain") == 0) {
         char *cause = explain_source(words[2], words[2]);
-        if (cause) fprintf(stderr, "%s\n", cause);
+        if (cause)
+            fprintf(stderr, "%s\n", cause);
         return 0;
     }
     bool is_by_hand = count > 1 && strcmp(words[1], "--by-hand") == 0;
     static struct options options;
-    if (!is_by_hand) options = parse_options(words + 1);
-    if (chdir(kit_root()) != 0) die("%s: %s", kit_root(), strerror(errno));
-    if (is_by_hand) return serve_by_hand(words + 2);
-    if (options.out_path) die("A class is marked by ./grade, which starts build/class.");
-    if (!options.lab_word && count > 1) die("Name a lab, as in: ./grade lab04");
-    if (!options.lab_word) return print_course();
+    if (!is_by_hand)
+        options = parse_options(words + 1);
+    if (chdir(kit_root()) != 0)
+        die("%s: %s", kit_root(), strerror(errno));
+    if (is_by_hand)
+        return serve_by_hand(words + 2);
+    if (options.out_path)
+        die("A class is marked by ./grade, which starts build/class.");
+    if (!options.lab_word && count > 1)
+        die("Name a lab, as in: ./grade lab04");
+    if (!options.lab_word)
+        return print_course();
     struct lab_entry *entry = find_lab(options.lab_word);
     if (options.wants_rubric) {
         char *problem = build_grader_for(&options, entry, false);
-        if (problem) die("%s", problem);
+        if (problem)
+            die("%s", problem);
         print_rubric(load_lab(entry));
         return 0;
     }
     check_answer_exists(&options, entry);
     if (options.wants_plot) {
-        if (options.file) die("--plot draws the lab's own file, or its solution.");
-        if (options.device != ANY_DEVICE) setenv("PLOT_DEVICE", options.device == SIMULATOR ? "sim" : "gpu", true);
-        if (options.card != cards) setenv("PLOT_CARD", options.card->id, true);
+        if (options.file)
+            die("--plot draws the lab's own file, or its solution.");
+        if (options.device != ANY_DEVICE)
+            setenv("PLOT_DEVICE", options.device == SIMULATOR ? "sim" : "gpu", true);
+        if (options.card != cards)
+            setenv("PLOT_CARD", options.card->id, true);
         execl("plots/plot-lab", "plots/plot-lab", entry->name, options.is_solution ? "--solution" : NULL, NULL);
         die("plots/plot-lab: %s", strerror(errno));
     }
     // The student's program runs as the same user, and must not reach this process's memory or files.
     prctl(PR_SET_DUMPABLE, 0);
-    if (options.wants_watch && (options.file || options.is_solution)) die("--watch follows the lab's own file.");
-    if (options.wants_watch) watch(&options, entry);
+    if (options.wants_watch && (options.file || options.is_solution))
+        die("--watch follows the lab's own file.");
+    if (options.wants_watch)
+        watch(&options, entry);
     return grade_once(&options, entry);
 }

@@ -33,7 +33,8 @@ static int choice(const char *option, const char *word, const char *const *names
 {
     char *list = NULL;
     for (int i = 0; names[i]; i++) {
-        if (strcasecmp(word, names[i]) == 0) return free(list), i;
+        if (strcasecmp(word, names[i]) == 0)
+            return free(list), i;
         append(&list, "%s%s", !i ? "" : names[i + 1] ? ", " : " or ", names[i]);
     }
     die("%s must be %s, not \"%s\".", option, list, word);
@@ -47,7 +48,8 @@ enum device_choice device_named(const char *option, const char *word)
 const struct card *card_named(const char *option, const char *word)
 {
     const char **ids = allocate((card_count + 1) * sizeof *ids);
-    for (size_t i = 0; i < card_count; i++) ids[i] = cards[i].id;
+    for (size_t i = 0; i < card_count; i++)
+        ids[i] = cards[i].id;
     const struct card *card = &cards[choice(option, word, ids)];
     free(ids);
     return card;
@@ -73,20 +75,31 @@ static bool parse_valued(struct options *options, const char *option, const char
 {
     if (!has_word("--file --device --model --seed --format --class --out --roster --jobs --share --scratch", option))
         return false;
-    if (!value || !*value || starts_with(value, "--")) die("%s needs a value.", option);
-    if (strcmp(option, "--file") == 0) options->file = absolute(value);
-    if (strcmp(option, "--device") == 0) options->device = device_named(option, value);
-    if (strcmp(option, "--model") == 0) options->card = card_named(option, value);
+    if (!value || !*value || starts_with(value, "--"))
+        die("%s needs a value.", option);
+    if (strcmp(option, "--file") == 0)
+        options->file = absolute(value);
+    if (strcmp(option, "--device") == 0)
+        options->device = device_named(option, value);
+    if (strcmp(option, "--model") == 0)
+        options->card = card_named(option, value);
     if (strcmp(option, "--seed") == 0)
         options->seed = whole_number(option, value, 0, (1ull << 53) - 1), options->has_seed = true;
-    if (strcmp(option, "--format") == 0) options->format = choice(option, value, formats);
-    if (strcmp(option, "--class") == 0) options->class_path = absolute(value);
-    if (strcmp(option, "--out") == 0) options->out_path = absolute(value);
-    if (strcmp(option, "--roster") == 0) options->roster_path = absolute(value);
-    if (strcmp(option, "--jobs") == 0) options->jobs = (int)whole_number(option, value, 1, 1024);
+    if (strcmp(option, "--format") == 0)
+        options->format = choice(option, value, formats);
+    if (strcmp(option, "--class") == 0)
+        options->class_path = absolute(value);
+    if (strcmp(option, "--out") == 0)
+        options->out_path = absolute(value);
+    if (strcmp(option, "--roster") == 0)
+        options->roster_path = absolute(value);
+    if (strcmp(option, "--jobs") == 0)
+        options->jobs = (int)whole_number(option, value, 1, 1024);
 
-    if (strcmp(option, "--share") == 0) options->share = value;
-    if (strcmp(option, "--scratch") == 0) options->scratch = value;
+    if (strcmp(option, "--share") == 0)
+        options->share = value;
+    if (strcmp(option, "--scratch") == 0)
+        options->scratch = value;
     return true;
 }
 
@@ -101,13 +114,16 @@ static void check_combination(const struct options *options)
         die("Choose one of --class, --gradebook, --plot, --rubric, and --hint or --watch.");
     if (options->wants_gradebook && (options->lab_word || !options->marked_folders.count || !options->out_path))
         die("Name the labs' folders of marks, as in: ./grade --gradebook marks/lab01 marks/lab02 --out term");
-    if (is_for_class != !!options->out_path) die("--class and --out go together.");
-    if (!is_for_class && options->roster_path) die("--roster is for --class and --gradebook.");
+    if (is_for_class != !!options->out_path)
+        die("--class and --out go together.");
+    if (!is_for_class && options->roster_path)
+        die("--roster is for --class and --gradebook.");
     if (!options->class_path && (options->uses_slurm || options->jobs || options->wants_leaderboard))
         die("--slurm, --jobs and --leaderboard are for --class.");
     if (!options->uses_slurm && (options->wants_gpu_nodes || options->slurm_options.count))
         die("--gpus, and options after --, are for --slurm.");
-    if (follows_student && options->format != TEXT) die("--hint and --watch write only text.");
+    if (follows_student && options->format != TEXT)
+        die("--hint and --watch write only text.");
 }
 
 struct options parse_options(char **words)
@@ -124,14 +140,20 @@ struct options parse_options(char **words)
                  {"--gradebook", &options.wants_gradebook}, {"--leaderboard", &options.wants_leaderboard}};
     for (; *words && strcmp(*words, "--") != 0; words++) {
         char *word = *words, *equals = starts_with(word, "--") ? strchr(word, '=') : NULL;
-        if (equals) *equals = '\0';
+        if (equals)
+            *equals = '\0';
         bool is_known = false;
         for (size_t i = 0; i < COUNT(flags); i++)
-            if (strcmp(word, flags[i].name) == 0) is_known = *flags[i].flag = true;
-        if (is_known && equals) die("%s takes no value.", word);
-        if (is_known) continue;
-        if (strcmp(word, "--doctor") == 0) die("--doctor goes by itself: ./grade --doctor");
-        if (has_word("--help -h", word)) usage();
+            if (strcmp(word, flags[i].name) == 0)
+                is_known = *flags[i].flag = true;
+        if (is_known && equals)
+            die("%s takes no value.", word);
+        if (is_known)
+            continue;
+        if (strcmp(word, "--doctor") == 0)
+            die("--doctor goes by itself: ./grade --doctor");
+        if (has_word("--help -h", word))
+            usage();
         if (parse_valued(&options, word, equals ? equals + 1 : words[1]))
             words += !equals;
         else if (*word == '-')
@@ -145,7 +167,8 @@ struct options parse_options(char **words)
         else
             options.lab_word = word;
     }
-    while (*words && *++words) PUSH(&options.slurm_options, *words);
+    while (*words && *++words)
+        PUSH(&options.slurm_options, *words);
     check_combination(&options);
     return options;
 }

@@ -30,16 +30,20 @@ bool is_labs_header(const struct lab_entry *entry, const char *name)
 // If the line is #include "PATH", returns where PATH starts, and sets its length.
 static const char *included_path(const char *line, size_t *length)
 {
-    if (starts_with(line, BYTE_ORDER_MARK)) line += strlen(BYTE_ORDER_MARK);
+    if (starts_with(line, BYTE_ORDER_MARK))
+        line += strlen(BYTE_ORDER_MARK);
     line += strspn(line, " \t");
-    if (*line++ != '#') return NULL;
+    if (*line++ != '#')
+        return NULL;
 
     line += strspn(line, " \t");
-    if (!starts_with(line, "include")) return NULL;
+    if (!starts_with(line, "include"))
+        return NULL;
 
     line += strlen("include");
     line += strspn(line, " \t");
-    if (*line++ != '"') return NULL;
+    if (*line++ != '"')
+        return NULL;
 
     *length = strcspn(line, "\"\n");
     return line[*length] == '"' ? line : NULL;
@@ -51,22 +55,29 @@ static char *add_file(struct search *search, const char *path, const char *name)
 static char *follow_include(struct search *search, const char *includer, char *wanted, const char **name)
 {
     *name = format("%s", wanted);
-    for (char *c = wanted; (c = strchr(c, '\\'));) *c = '/';
+    for (char *c = wanted; (c = strchr(c, '\\'));)
+        *c = '/';
 
     const char *short_name = base_name(wanted);
     bool is_labs = is_labs_header(search->entry, short_name);
     const char *path = is_labs ? NULL : search->find(search->context, includer, wanted);
-    if (is_labs || path) *name = short_name;
-    if (!path) return NULL;
+    if (is_labs || path)
+        *name = short_name;
+    if (!path)
+        return NULL;
 
     EACH (known, search->files) {
-        if (strcmp(known->name, short_name) != 0) continue;
-        if (strcmp(known->path, path) == 0) return NULL;
+        if (strcmp(known->name, short_name) != 0)
+            continue;
+        if (strcmp(known->path, path) == 0)
+            return NULL;
         return format("Two different files are called %s. Rename one.", short_name);
     }
 
-    if (search->files->count == OWN_FILE_LIMIT) return format("An answer may have at most %d files.", OWN_FILE_LIMIT);
-    if (!strchr(short_name, '.')) return format("The header %s needs a name that ends in .h.", short_name);
+    if (search->files->count == OWN_FILE_LIMIT)
+        return format("An answer may have at most %d files.", OWN_FILE_LIMIT);
+    if (!strchr(short_name, '.'))
+        return format("The header %s needs a name that ends in .h.", short_name);
     return add_file(search, path, short_name);
 }
 
@@ -76,7 +87,8 @@ static char *add_file(struct search *search, const char *path, const char *name)
     char *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
     if (!text && errno == EFBIG)
         return format("%s is larger than %s, the limit for a source file.", name, size_words(SOURCE_LIMIT_BYTES).text);
-    if (!text) return format("%s: %s", name, strerror(errno));
+    if (!text)
+        return format("%s: %s", name, strerror(errno));
 
     size_t index = search->files->count;
     PUSH(search->files, {.name = name, .path = path});
@@ -90,7 +102,8 @@ static char *add_file(struct search *search, const char *path, const char *name)
         size_t length;
         const char *wanted = included_path(line, &length);
         line += strcspn(line, "\n");
-        if (!wanted) continue;
+        if (!wanted)
+            continue;
 
         const char *new_name;
         problem = follow_include(search, path, duplicate(wanted, length), &new_name);

@@ -18,16 +18,20 @@ void judge_pinned(struct verdict *verdict, const struct check *check, struct tri
     EACH (each, &operations) {
         struct operation *operation = *each;
         bool pins = operation->kind == ALLOCATION && (operation->memory == PINNED || operation->memory == REGISTERED);
-        if (!pins && (operation->kind != COPY || operation->memory != PAGEABLE)) continue;
+        if (!pins && (operation->kind != COPY || operation->memory != PAGEABLE))
+            continue;
         struct culprit *culprit = NULL;
         EACH (known, &culprits)
-            if (known->first->site == operation->site) culprit = known;
-        if (!culprit) *(culprit = APPEND(&culprits)) = (struct culprit){operation};
+            if (known->first->site == operation->site)
+                culprit = known;
+        if (!culprit)
+            *(culprit = APPEND(&culprits)) = (struct culprit){operation};
         culprit->bytes += (double)operation->bytes;
     }
     EACH (culprit, &culprits) {
         const struct operation *first = culprit->first;
-        if (culprit->bytes < SMALL_COPY_BYTES) continue;
+        if (culprit->bytes < SMALL_COPY_BYTES)
+            continue;
         struct words size = size_words(culprit->bytes);
         if (first->kind == ALLOCATION)
             fail_check(verdict, site_location(first->site),
@@ -55,7 +59,8 @@ static double pinned_bytes(const struct trial *trial, const char *region, enum d
         if (operation->kind == COPY && operation->direction == direction && operation->memory != PAGEABLE)
             bytes += (double)operation->bytes;
 
-        if (!operation->profile) continue;
+        if (!operation->profile)
+            continue;
         uint64_t moved = direction == TO_DEVICE ? operation->uploaded_bytes : operation->downloaded_bytes;
         bytes += (double)MIN(moved, operation->profile->counts.host_bytes);
     }
@@ -85,5 +90,6 @@ void judge_pinned_buffers(struct verdict *verdict, const struct check *check, st
                        "host, and managed memory moves a page at a time. Pin this buffer, and give it to cudaMemcpy.",
                        names[i], is_buffer_pinned ? "not the one that is copied" : "not pinned");
     }
-    if (good_buffers == 1) verdict->credit = 0.5;
+    if (good_buffers == 1)
+        verdict->credit = 0.5;
 }

@@ -18,11 +18,14 @@ char *read_private_cases(const struct lab_entry *entry)
     size_t bytes = 0;
     char *path = format("%s/" FILE_NAME, entry->folder);
     char *text = read_file(path, 64 << 10, &bytes);
-    if (!text && bytes) die("%s is larger than 64 KiB.", path);
-    if (text && strlen(text) != bytes) die("%s is saved as UTF-16, or is not text. Save it as UTF-8.", path);
+    if (!text && bytes)
+        die("%s is larger than 64 KiB.", path);
+    if (text && strlen(text) != bytes)
+        die("%s is saved as UTF-16, or is not text. Save it as UTF-8.", path);
     free(path);
 
-    if (!text) return format("%s", "");
+    if (!text)
+        return format("%s", "");
     return starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
 }
 
@@ -31,7 +34,8 @@ static char *checked_parameters(const struct lab *lab, const char *group, char *
 {
     char *known = NULL;
     for (size_t i = 0; i < lab->case_count; i++)
-        if (strcmp(lab->cases[i].group, group) == 0) append(&known, "\n  %s %s", group, lab->cases[i].parameters);
+        if (strcmp(lab->cases[i].group, group) == 0)
+            append(&known, "\n  %s %s", group, lab->cases[i].parameters);
 
     bool is_marked = false;
     for (size_t i = 0; i < lab->check_count; i++)
@@ -43,7 +47,8 @@ static char *checked_parameters(const struct lab *lab, const char *group, char *
 
     char *parameters = NULL;
     for (char *word; (word = strsep(&words, " \t"));) {
-        if (!*word) continue;
+        if (!*word)
+            continue;
 
         char *name = duplicate(word, strcspn(word, "="));
         const char *value = word + strlen(name) + (strchr(word, '=') != NULL);
@@ -55,7 +60,8 @@ static char *checked_parameters(const struct lab *lab, const char *group, char *
         append(&parameters, "%s%s", parameters ? " " : "", word);
         free(name);
     }
-    if (!parameters) die(FILE_NAME ", line %d has no parameters. The group's cases look like this:%s", line, known);
+    if (!parameters)
+        die(FILE_NAME ", line %d has no parameters. The group's cases look like this:%s", line, known);
 
     free(known);
     return parameters;
@@ -64,14 +70,16 @@ static char *checked_parameters(const struct lab *lab, const char *group, char *
 const struct lab *add_private_cases(const struct lab *public, const char *text)
 {
     LIST(struct lab_case) cases = {0};
-    for (size_t i = 0; i < public->case_count; i++) PUSH(&cases, public->cases[i]);
+    for (size_t i = 0; i < public->case_count; i++)
+        PUSH(&cases, public->cases[i]);
 
     char *rest = format("%s", text);
     char *line;
     for (int number = 1; (line = strsep(&rest, "\n")); number++) {
         line[strcspn(line, "#\r")] = '\0';
         line += strspn(line, " \t");
-        if (!*line) continue;
+        if (!*line)
+            continue;
 
         const char *group = strsep(&line, " \t");
         PUSH(&cases,

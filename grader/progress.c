@@ -55,7 +55,8 @@ static void store(const struct lab_entry *entry, struct progress progress)
 
 void save_progress(const struct grading *grading, uint64_t hash)
 {
-    if (grading->status > COMPILE_ERROR || grading->options->file || grading->options->is_solution) return;
+    if (grading->status > COMPILE_ERROR || grading->options->file || grading->options->is_solution)
+        return;
     struct progress progress = load(grading->entry);
     progress.score = grading->score;
     progress.max_score = grading->max_score;
@@ -67,7 +68,8 @@ void print_hint(const struct grading *grading)
 {
     const struct result *failed = NULL;
     EACH (result, &grading->results)
-        if (!failed && result->status == FAILED) failed = result;
+        if (!failed && result->status == FAILED)
+            failed = result;
     if (grading->status != GRADED || !failed) {
         print_text(stdout, grading);
         return;
@@ -75,7 +77,8 @@ void print_hint(const struct grading *grading)
     const struct check *check = failed->check;
     struct progress progress = load(grading->entry);
     int count = 0;
-    while (count < (int)COUNT(check->hints) && check->hints[count]) count++;
+    while (count < (int)COUNT(check->hints) && check->hints[count])
+        count++;
     progress.hints_shown =
         MIN(count, strcmp(progress.hinted_check, check->id) == 0 ? MAX(progress.hints_shown, 0) + 1 : 1);
     snprintf(progress.hinted_check, sizeof progress.hinted_check, "%s", check->id);
@@ -86,7 +89,8 @@ void print_hint(const struct grading *grading)
         printf("\n  Hint %d of %d\n", i + 1, count);
         print_wrapped(stdout, 4, check->hints[i]);
     }
-    if (progress.hints_shown < count) printf("\n  For another: ./grade %s --hint\n", grading->entry->name);
+    if (progress.hints_shown < count)
+        printf("\n  For another: ./grade %s --hint\n", grading->entry->name);
 }
 
 int print_course(void)
@@ -106,10 +110,12 @@ int print_course(void)
         else
             puts("  not graded yet");
         done += is_done;
-        if (!is_done && !next) next = entry;
+        if (!is_done && !next)
+            next = entry;
     }
     printf("\n  %d of %zu done.", done, labs.count);
-    if (next) printf(" Next: read %s/README.md, then ./grade %s", next->folder, next->name);
+    if (next)
+        printf(" Next: read %s/README.md, then ./grade %s", next->folder, next->name);
     putchar('\n');
     return 0;
 }

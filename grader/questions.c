@@ -26,14 +26,17 @@ static struct subject find_subject(const struct grading *grading)
     struct subject best = {0};
     for (size_t i = 0; grading->trials && i < lab->case_count; i++) {
         const struct trial *trial = grading->trials[i];
-        if (!trial || lab->cases[i].is_private) continue;
+        if (!trial || lab->cases[i].is_private)
+            continue;
 
         EACH (each, &trial->record->operations) {
             const struct profile *kernel = (*each)->profile;
-            if (!kernel || (best.kernel && kernel->time_us <= best.kernel->time_us)) continue;
+            if (!kernel || (best.kernel && kernel->time_us <= best.kernel->time_us))
+                continue;
 
             EACH (line, &kernel->lines)
-                if (is_students_line(line->location)) best = (struct subject){trial, kernel};
+                if (is_students_line(line->location))
+                    best = (struct subject){trial, kernel};
         }
     }
     return best;
@@ -44,8 +47,10 @@ static const struct line_profile *line_with_most(const struct profile *kernel, l
 {
     const struct line_profile *best = NULL;
     EACH (line, &kernel->lines) {
-        if (!is_students_line(line->location) || measure(&line->counts) <= 0) continue;
-        if (!best || measure(&line->counts) > measure(&best->counts)) best = line;
+        if (!is_students_line(line->location) || measure(&line->counts) <= 0)
+            continue;
+        if (!best || measure(&line->counts) > measure(&best->counts))
+            best = line;
     }
     return best;
 }
@@ -64,7 +69,8 @@ static struct question ask_about_sectors(const struct line_profile *line, const 
 static struct question ask_about_loads(struct subject subject)
 {
     const struct line_profile *line = line_with_most(subject.kernel, count_global_load_sectors);
-    if (!line) return (struct question){0};
+    if (!line)
+        return (struct question){0};
 
     const struct counts *counts = &line->counts;
     return ask_about_sectors(line, "load", counts->global_load_sectors, counts->global_load_requests,
@@ -74,7 +80,8 @@ static struct question ask_about_loads(struct subject subject)
 static struct question ask_about_stores(struct subject subject)
 {
     const struct line_profile *line = line_with_most(subject.kernel, count_global_store_sectors);
-    if (!line) return (struct question){0};
+    if (!line)
+        return (struct question){0};
 
     const struct counts *counts = &line->counts;
     return ask_about_sectors(line, "store", counts->global_store_sectors, counts->global_store_requests,
@@ -84,7 +91,8 @@ static struct question ask_about_stores(struct subject subject)
 static struct question ask_about_banks(struct subject subject)
 {
     const struct line_profile *line = line_with_most(subject.kernel, count_shared_load_requests);
-    if (!line) return (struct question){0};
+    if (!line)
+        return (struct question){0};
 
     double conflicts = ratio((double)line->counts.shared_load_conflicts, (double)line->counts.shared_load_requests);
     return (struct question){
@@ -95,7 +103,8 @@ static struct question ask_about_banks(struct subject subject)
 static struct question ask_about_barriers(struct subject subject)
 {
     const struct line_profile *line = line_with_most(subject.kernel, count_barriers);
-    if (!line) return (struct question){0};
+    if (!line)
+        return (struct question){0};
 
     double warps = (double)(volume(subject.kernel->grid) * divide_up(volume(subject.kernel->block), LANES));
     return (struct question){line->location,
@@ -106,8 +115,10 @@ static struct question ask_about_barriers(struct subject subject)
 static struct question ask_about_lanes(struct subject subject)
 {
     const struct line_profile *line = line_with_most(subject.kernel, idle_lanes);
-    if (!line) line = line_with_most(subject.kernel, count_instructions);
-    if (!line) return (struct question){0};
+    if (!line)
+        line = line_with_most(subject.kernel, count_instructions);
+    if (!line)
+        return (struct question){0};
 
     double lanes = ratio((double)line->counts.thread_instructions, (double)line->counts.instructions);
     return (struct question){line->location,
@@ -138,7 +149,8 @@ static void write_question(FILE *out, int number, struct question question)
 {
     char *quote = source_line(question.location);
     fprintf(out, "\n%d. %s\n", number, question.text);
-    if (quote) fprintf(out, "   %s | %.160s\n", place_words(question.location).text, quote);
+    if (quote)
+        fprintf(out, "   %s | %.160s\n", place_words(question.location).text, quote);
     fprintf(out, "   Answer: %s\n", question.answer);
 }
 
@@ -149,12 +161,14 @@ void write_questions(FILE *out, const struct grading *grading, uint64_t variety)
                                                                 ask_about_stores, ask_about_bound,  ask_about_barriers,
                                                                 ask_about_lanes};
     struct subject subject = find_subject(grading);
-    if (!subject.kernel) return;
+    if (!subject.kernel)
+        return;
 
     LIST(struct question) fitting = {0};
     for (size_t i = 0; i < COUNT(askers); i++) {
         struct question question = askers[i](subject);
-        if (question.text) PUSH(&fitting, question);
+        if (question.text)
+            PUSH(&fitting, question);
     }
 
     fprintf(out, "Tell the student that the case is: %s\n", subject.trial->parameters);

@@ -5,15 +5,18 @@
 struct operations operations_in(const struct trial *trial, const char *region)
 {
     struct operations all = {trial->record->operations.items, trial->record->operations.count}, found = {0};
-    if (!region) return all;
+    if (!region)
+        return all;
     const struct operation *end = NULL;
     EACH (operation, &all) {
         if ((*operation)->kind == RANGE && (*operation)->range_owner == LAB_RANGE &&
             strcmp((*operation)->name, region) == 0) {
-            if (!found.items) found.items = operation;
+            if (!found.items)
+                found.items = operation;
             end = (*operation)->range_end;
         }
-        if (found.items && *operation == end) found.count = operation - found.items + 1;
+        if (found.items && *operation == end)
+            found.count = operation - found.items + 1;
     }
     return found;
 }
@@ -23,7 +26,8 @@ struct counts counts_in(const struct trial *trial, const char *region)
     struct counts counts = {0};
     struct operations operations = operations_in(trial, region);
     EACH (operation, &operations)
-        if ((*operation)->profile) add_counts(&counts, &(*operation)->profile->counts);
+        if ((*operation)->profile)
+            add_counts(&counts, &(*operation)->profile->counts);
     return counts;
 }
 
@@ -49,6 +53,7 @@ struct location worst_line(const struct trial *trial, const char *region, line_m
     EACH (operation, &operations)
         if ((*operation)->profile)
             EACH (line, &(*operation)->profile->lines)
-                if (!worst || measure(&line->counts) > measure(&worst->counts)) worst = line;
+                if (!worst || measure(&line->counts) > measure(&worst->counts))
+                    worst = line;
     return worst ? worst->location : NOWHERE;
 }

@@ -5,17 +5,6 @@
 
 enum { TITLE_COLUMNS = 58, MESSAGE_INDENT = 8, LINE_COLUMNS = 100 };
 
-void show_progress(const char *form, ...)
-{
-    if (!isatty(STDERR_FILENO)) return;
-    va_list arguments;
-    va_start(arguments, form);
-    char *text = format_list(form, arguments);
-    va_end(arguments);
-    fprintf(stderr, "\r\033[K%.78s", text);
-    free(text);
-}
-
 const char *device_name(const struct grading *grading)
 {
     return grading->is_measured ? grading->gpu.name : grading->options->card->name;
@@ -28,7 +17,8 @@ void print_wrapped(FILE *out, int indent, const char *message)
     for (char *line = text; *line;) {
         size_t length = strcspn(line, "\n"), width = LINE_COLUMNS - indent;
         char *gap = length > width && *line != ' ' ? memrchr(line, ' ', width + 1) : NULL;
-        if (gap) *gap = '\n';
+        if (gap)
+            *gap = '\n';
         line = gap ? gap + 1 : line + length + (line[length] != '\0');
     }
     write_indented(out, indent, text);
@@ -44,7 +34,8 @@ static void print_result(FILE *out, const struct result *result)
     fprintf(out, "  %s%-4s%s  %-*s %7s %4d/%d\n", has_colour ? styles[result->status].colour : "",
             styles[result->status].word, has_colour ? "\033[0m" : "", TITLE_COLUMNS, result->check->title,
             result->verdict.figure, result->score, result->check->points);
-    if (result->verdict.message) print_wrapped(out, MESSAGE_INDENT, result->verdict.message);
+    if (result->verdict.message)
+        print_wrapped(out, MESSAGE_INDENT, result->verdict.message);
 }
 
 static void print_next_step(FILE *out, const struct grading *grading)
@@ -72,14 +63,17 @@ void print_text(FILE *out, const struct grading *grading)
     fprintf(out, "%s  %-34s %38s\n\n", grading->entry->name, lab ? lab->title : "", device);
     free(device);
     if (grading->status == GRADED)
-        EACH (result, &grading->results) print_result(out, result);
+        EACH (result, &grading->results)
+            print_result(out, result);
     else if (grading->status == COMPILE_ERROR)
         fputs("  FAIL  it compiles\n", out), write_indented(out, MESSAGE_INDENT, grading->message);
     else
         print_wrapped(out, 2, grading->message);
 
-    if (lab) fprintf(out, "\n  rubric %s\n", grading->entry->rubric_version);
-    if (grading->status > COMPILE_ERROR) return;
+    if (lab)
+        fprintf(out, "\n  rubric %s\n", grading->entry->rubric_version);
+    if (grading->status > COMPILE_ERROR)
+        return;
     fprintf(out, "  %d/%d", grading->score, grading->max_score);
     print_next_step(out, grading);
 }

@@ -1,6 +1,6 @@
 // What a lab's check.c is written with: a function that prepares a case, a table of cases and a table of checks.
 #pragma once
-#include "device/device.h"
+#include "device/record.h"
 #include "lab/exchange.h"
 #include "model/measures.h"
 

@@ -6,7 +6,8 @@
 static double number_between(const char *name, const char *word, double least, double most)
 {
     char *text = format("%s", word);
-    if (strchr(text, ',')) *strchr(text, ',') = '.';
+    if (strchr(text, ','))
+        *strchr(text, ',') = '.';
 
     char *end;
     double value = strtod(text, &end);
@@ -25,7 +26,8 @@ static int lab_after(const char *name, const char *setting)
     size_t length = strlen(start);
     bool has_start = strncasecmp(name, start, length) == 0;
     free(start);
-    if (!has_start || !isdigit((unsigned char)name[length])) return -1;
+    if (!has_start || !isdigit((unsigned char)name[length]))
+        return -1;
 
     char *end;
     long number = strtol(name + length, &end, 10);
@@ -59,19 +61,22 @@ static void apply_setting(struct options *options, const char *name, const char 
 
 void read_settings(struct options *options)
 {
-    for (int lab = 0; lab < LAB_LIMIT; lab++) options->term.weights[lab] = 1;
+    for (int lab = 0; lab < LAB_LIMIT; lab++)
+        options->term.weights[lab] = 1;
 
     size_t bytes = 0;
     char *path = format("%s/course.conf", kit_root());
     char *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
-    if (text && strlen(text) != bytes) die("course.conf is saved as UTF-16, or is not text. Save it as UTF-8.");
+    if (text && strlen(text) != bytes)
+        die("course.conf is saved as UTF-16, or is not text. Save it as UTF-8.");
 
     char *rest = text && starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
     for (char *line; (line = strsep(&rest, "\r\n"));) {
         line[strcspn(line, "#")] = '\0';
         char *name = strtok(line, " \t=:");
         char *value = strtok(NULL, " \t=:\"'");
-        if (name) apply_setting(options, name, value);
+        if (name)
+            apply_setting(options, name, value);
     }
     free(text);
     free(path);

@@ -34,10 +34,12 @@ static void name_slow_allocation(struct verdict *verdict, const struct trial *si
     const struct operation *first = NULL;
     double allocating_us = 0;
     EACH (each, &operations) {
-        if ((*each)->kind != ALLOCATION) continue;
+        if ((*each)->kind != ALLOCATION)
+            continue;
 
         allocating_us += (*each)->task.call_us;
-        if (!first) first = *each;
+        if (!first)
+            first = *each;
     }
 
     if (first && allocating_us > 0.1 * time_in(simulated, region))
@@ -51,7 +53,8 @@ static void name_slow_allocation(struct verdict *verdict, const struct trial *si
 void show_unscored_time(struct verdict *verdict, const struct check *check, const struct trial *trial)
 {
     struct trial *on_gpu = trial->state->unscored ? trial->state->unscored : trial->on_gpu;
-    if (!on_gpu || on_gpu->problem || on_gpu->mismatch || !check->region) return;
+    if (!on_gpu || on_gpu->problem || on_gpu->mismatch || !check->region)
+        return;
 
     add_remark(verdict, "On your %s, measured and not scored: %s", verdict->grading->gpu.name,
                time_words(time_in(on_gpu, check->region)).text);
@@ -65,14 +68,16 @@ void show_unscored_time(struct verdict *verdict, const struct check *check, cons
 
 void show_tiers(struct verdict *verdict, const struct check *check, double speed)
 {
-    if (!check->tiers[0].name) return;
+    if (!check->tiers[0].name)
+        return;
 
     add_remark(verdict, "Beyond 100, and not scored. You are at %s of the speed of %s:", ratio_words(check, speed).text,
                check->yardstick_words);
     for (size_t i = 0; i < COUNT(check->tiers) && check->tiers[i].name; i++) {
         const struct tier *tier = &check->tiers[i];
         bool is_reached = speed >= tier->speed;
-        if (is_reached) verdict->tier = tier->name;
+        if (is_reached)
+            verdict->tier = tier->name;
 
         add_remark(verdict, "  [%c] %-7s %s", is_reached ? 'x' : ' ', tier->name, ratio_words(check, tier->speed).text);
     }
@@ -89,7 +94,8 @@ void judge_speed(struct verdict *verdict, const struct check *check, struct tria
         "%s took %s, against %s for %s (both %s).", check->region, time_words(time_in(trial, check->region)).text,
         time_words(time_in(trial->yardsticks, check->yardstick)).text, check->yardstick_words, timing_word(trial));
     bool is_impossible = check->ceiling && speed > check->ceiling;
-    if (!is_impossible) verdict->modelled_us += time_in(simulated, check->region);
+    if (!is_impossible)
+        verdict->modelled_us += time_in(simulated, check->region);
 
     if (is_impossible)
         fail_check(verdict, NOWHERE,
@@ -103,17 +109,21 @@ void judge_speed(struct verdict *verdict, const struct check *check, struct tria
         show_tiers(verdict, check, speed);
     free(times);
 
-    if (verdict->credit < 1) name_slow_allocation(verdict, simulated, check->region);
-    if (simulated->state->unscored) show_unscored_time(verdict, check, simulated);
+    if (verdict->credit < 1)
+        name_slow_allocation(verdict, simulated, check->region);
+    if (simulated->state->unscored)
+        show_unscored_time(verdict, check, simulated);
 }
 
 void check_against_starter(struct verdict *verdict, const struct check *check, struct trial *simulated)
 {
     struct trial *trial = scored_run(simulated);
-    if (trial->problem) return;
+    if (trial->problem)
+        return;
 
     double speed = speed_of(verdict->grading, trial, check->region, check->starter);
-    if (speed >= check->least_speed) return;
+    if (speed >= check->least_speed)
+        return;
 
     verdict->credit = 0;
     add_remark(verdict, "%s took %s, and the starter takes %s (both %s). This check scores only if your code is %s.",

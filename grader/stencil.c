@@ -1,7 +1,7 @@
 // The reference that labs 03 to 05 share.
 #include "lab/stencil.h"
 
-#include "exec/exec.h"
+#include "exec/lanes.h"
 #include "rubric.h"
 
 enum { PIECE = 512 };
@@ -10,12 +10,14 @@ enum { PIECE = 512 };
 VECTORISED static void sum_piece(double *restrict out, const float *in, const float *weights, int count)
 {
     double inputs[PIECE + WIDTH];
-    for (int i = 0; i < count + WIDTH - 1; i++) inputs[i] = in[i];
+    for (int i = 0; i < count + WIDTH - 1; i++)
+        inputs[i] = in[i];
 
     for (int i = 0; i < count; i++) {
         double sum = 0;
 #pragma GCC unroll 32
-        for (int j = 0; j < WIDTH; j++) sum += weights[j] * inputs[i + j];
+        for (int j = 0; j < WIDTH; j++)
+            sum += weights[j] * inputs[i + j];
         out[i] = sum / WIDTH;
     }
 }
@@ -23,7 +25,8 @@ VECTORISED static void sum_piece(double *restrict out, const float *in, const fl
 void prepare_stencil(struct trial *trial, const char *suffix)
 {
     long n = parameter(trial, "n");
-    if (n < WIDTH) die("n must be at least %d.", WIDTH);
+    if (n < WIDTH)
+        die("n must be at least %d.", WIDTH);
     char *names[] = {format("in%s", suffix), format("weights%s", suffix), format("out%s", suffix)};
     const float *in = random_floats(trial, names[0], n, 0.5f, 100),
                 *weights = random_floats(trial, names[1], WIDTH, 0.5f, 1.5f);
@@ -32,8 +35,10 @@ void prepare_stencil(struct trial *trial, const char *suffix)
         sum_piece(out.values + i, in + i, weights, (int)MIN(PIECE, n - 2L * RADIUS - i));
 
     float share = sum_tolerance(WIDTH, 1);
-    for (long i = 0; i < n - 2L * RADIUS; i++) out.tolerances[i] = share * (float)out.values[i];
-    for (size_t i = 0; i < COUNT(names); i++) free(names[i]);
+    for (long i = 0; i < n - 2L * RADIUS; i++)
+        out.tolerances[i] = share * (float)out.values[i];
+    for (size_t i = 0; i < COUNT(names); i++)
+        free(names[i]);
 }
 
 void expect_stencil_work(struct trial *trial, const char *region, int calls)
@@ -47,7 +52,8 @@ void prepare_stencil_calls(struct trial *trial)
 {
     prepare_stencil(trial, "");
     expect_stencil_work(trial, "run", 1);
-    if (parameter(trial, "calls") < 2) return;
+    if (parameter(trial, "calls") < 2)
+        return;
 
     prepare_stencil(trial, " on the second call");
     expect_stencil_work(trial, NULL, 2);

@@ -5,13 +5,15 @@
 static size_t count_cases(const struct lab *lab, const struct check *check)
 {
     size_t count = 0;
-    for (size_t i = 0; i < lab->case_count; i++) count += looks_at(check, &lab->cases[i]);
+    for (size_t i = 0; i < lab->case_count; i++)
+        count += looks_at(check, &lab->cases[i]);
     return count;
 }
 
 static const char *fill_in(const struct lab *lab, const struct check *check, const char *text)
 {
-    if (!text) return NULL;
+    if (!text)
+        return NULL;
 
     const struct {
         const char *name, *form;
@@ -40,7 +42,8 @@ const struct lab *fill_in_titles(const struct lab *written)
     struct check *checks = duplicate(written->checks, written->check_count * sizeof *checks);
     for (struct check *check = checks; check < checks + written->check_count; check++) {
         check->title = fill_in(written, check, check->title);
-        for (size_t i = 0; i < COUNT(check->hints); i++) check->hints[i] = fill_in(written, check, check->hints[i]);
+        for (size_t i = 0; i < COUNT(check->hints); i++)
+            check->hints[i] = fill_in(written, check, check->hints[i]);
     }
 
     struct lab *lab = duplicate(written, sizeof *lab);
@@ -50,7 +53,8 @@ const struct lab *fill_in_titles(const struct lab *written)
 
 char *least_speed_words(const struct check *check)
 {
-    if (check->least_speed == 1) return format("no slower than the starter");
+    if (check->least_speed == 1)
+        return format("no slower than the starter");
     return format("at least %g times as fast as the starter", check->least_speed);
 }
 
@@ -68,7 +72,8 @@ void print_rubric(const struct lab *lab)
             printf(" (credit starts %s %g%s)", check->floor > check->target ? "below" : "at", check->floor,
                    check->yardstick ? "x" : "");
 
-        if (check->starter) printf(", if %s", least_speed_words(check));
+        if (check->starter)
+            printf(", if %s", least_speed_words(check));
 
         printf(" | %d |\n", check->points);
     }

@@ -19,10 +19,12 @@ char *merge_parameters(const char *parameters, const char *overrides)
     char *text = format("%s", ""), *copy = format("%s", parameters);
     for (char *rest = copy, *word; (word = strsep(&rest, " "));) {
         char *name = format("%.*s", (int)strcspn(word, "="), word);
-        if (*word && !find_parameter(overrides, name)) append(&text, "%s%s", *text ? " " : "", word);
+        if (*word && !find_parameter(overrides, name))
+            append(&text, "%s%s", *text ? " " : "", word);
         free(name);
     }
-    if (*overrides) append(&text, "%s%s", *text ? " " : "", overrides);
+    if (*overrides)
+        append(&text, "%s%s", *text ? " " : "", overrides);
     free(copy);
     return text;
 }
@@ -37,21 +39,26 @@ char *gpu_parameters(const struct lab_case *lab_case)
 static void append_last_lines(char **text, const char *printed)
 {
     const char *end = printed + strlen(printed), *start;
-    while (end > printed && end[-1] == '\n') end--;
+    while (end > printed && end[-1] == '\n')
+        end--;
     int lines = 0;
-    for (start = end; start > printed && (start[-1] != '\n' || ++lines < LAST_LINES);) start--;
-    if (start < end) append(text, " It last printed:");
+    for (start = end; start > printed && (start[-1] != '\n' || ++lines < LAST_LINES);)
+        start--;
+    if (start < end)
+        append(text, " It last printed:");
     for (; start < end; start += strcspn(start, "\n") + 1)
         append(text, "\n  %.*s", (int)MIN(strcspn(start, "\n"), LINE_LIMIT), start);
 }
 
 static char *describe_end(const struct trial *trial, struct outcome outcome)
 {
-    if (outcome.how == EXITED && outcome.status == 0 && trial->state->has_finished) return NULL;
+    if (outcome.how == EXITED && outcome.status == 0 && trial->state->has_finished)
+        return NULL;
     if (outcome.how == FLOODED)
         return format(
             "the program printed more than a gigabyte, and was stopped. Is there a printf in an endless loop?");
-    if (outcome.how == TIMED_OUT) return format("the program ran out of time. Does every loop in the host code end?");
+    if (outcome.how == TIMED_OUT)
+        return format("the program ran out of time. Does every loop in the host code end?");
     const struct findings *findings = trial->record ? trial->record->findings : &(struct findings){0};
     const struct finding *cause = findings->notes.count  ? findings->notes.items
                                   : findings->list.count ? LAST(&findings->list)
@@ -72,7 +79,8 @@ static char *describe_end(const struct trial *trial, struct outcome outcome)
 static int new_file(const char *name)
 {
     int descriptor = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (descriptor < 0) die("memfd_create: %s", strerror(errno));
+    if (descriptor < 0)
+        die("memfd_create: %s", strerror(errno));
     return descriptor;
 }
 
@@ -88,12 +96,14 @@ static struct device *new_device(const struct grading *grading, struct trial_sta
 {
     free(state->origins);
     state->origins = origins_new();
-    EACH (input, &state->inputs) note_values(state->origins, input->data, input->bytes, GIVEN);
+    EACH (input, &state->inputs)
+        note_values(state->origins, input->data, input->bytes, GIVEN);
 
     return device_new((struct device_options){.card = grading->options->card,
                                               .program = path,
                                               .memory_limit_bytes = DEVICE_LIMIT_BYTES,
                                               .work_limit = WORK_LIMIT,
+                                              .schedule = state->schedule,
                                               .origins = state->origins});
 }
 
@@ -114,17 +124,20 @@ static struct outcome run_once(struct grading *grading, struct trial *trial, con
                               .cpu_limit_s = is_on_gpu ? IDLE_LIMIT_S : CPU_LIMIT_S,
                               .idle_limit_s = IDLE_LIMIT_S,
                               .memory_limit_bytes = is_on_gpu ? 0 : HOST_LIMIT_BYTES};
-    if (!is_on_gpu) state->device = new_device(grading, state, path);
+    if (!is_on_gpu)
+        state->device = new_device(grading, state, path);
 
     struct outcome outcome = run_program(program, state->device);
-    if (state->device) trial->record = device_finish(state->device, outcome.how == EXITED && outcome.status == 0);
+    if (state->device)
+        trial->record = device_finish(state->device, outcome.how == EXITED && outcome.status == 0);
 
     // In a sandbox, every other process is the student's, and none may live to meddle with the next run.
     if (grading->options->scratch && (getpid() == 1 || getuid() - FIRST_SANDBOX_USER < SANDBOX_USERS))
         kill(-1, SIGKILL);
 
     // Something that the program left running must not change the outputs while they are read.
-    if (fcntl(*outputs, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) != 0) dup2(inputs, *outputs);
+    if (fcntl(*outputs, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) != 0)
+        dup2(inputs, *outputs);
     close(inputs);
     free(setting);
     return outcome;
@@ -135,7 +148,8 @@ static bool was_killed(struct outcome outcome)
 {
     static const int signals[] = {SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT};
     for (size_t i = 0; i < COUNT(signals); i++)
-        if (outcome.how == SIGNALLED && outcome.status == signals[i]) return true;
+        if (outcome.how == SIGNALLED && outcome.status == signals[i])
+            return true;
     return false;
 }
 
@@ -154,10 +168,12 @@ static void run_trial(struct grading *grading, struct trial *trial, const char *
     close(outputs);
     trial->problem = describe_end(trial, outcome);
 
-    if (trial->record && trial->record->unsupported) report_unsupported(grading, trial->record->unsupported);
+    if (trial->record && trial->record->unsupported)
+        report_unsupported(grading, trial->record->unsupported);
 
     // Nothing that happens in a run on a GPU matters to a mark that comes from the simulator.
-    if (is_on_gpu && !grading->is_measured) return;
+    if (is_on_gpu && !grading->is_measured)
+        return;
 
     if (was_killed(outcome))
         withhold_mark(grading, GRADER_ERROR,
@@ -169,20 +185,32 @@ static void run_trial(struct grading *grading, struct trial *trial, const char *
                       "There is no mark, because this machine could not start the program:\n%.400s", outcome.output);
 }
 
+// The cases take turns at several schedules, so that no answer can rely on one order of blocks. A timed case always has
+// the default, so its time is the one that `simgpu profile` shows.
+static int64_t schedule_for(const struct lab *lab, const struct lab_case *lab_case)
+{
+    enum { SCHEDULES = 3 };
+    _Static_assert((int)REVERSED_SCHEDULE < SCHEDULES, "one of them is reversed");
+    return lab_case->on_gpu ? DEFAULT_SCHEDULE : (lab_case - lab->cases) % SCHEDULES;
+}
+
 struct trial *run_case(struct grading *grading, const struct lab_case *lab_case)
 {
     const struct lab *lab = grading->entry->lab;
     show_progress("%s: running %s", grading->entry->name, lab_case->parameters);
     struct trial *trial = prepare_trial(lab, lab_case->parameters, grading->options->seed);
+    trial->state->schedule = schedule_for(lab, lab_case);
     run_trial(grading, trial, grading->program, false);
 
     // A kernel that hangs or runs wild is kept away from the real card.
-    if (!grading->uses_gpu || !lab_case->on_gpu || trial->problem) return trial;
+    if (!grading->uses_gpu || !lab_case->on_gpu || trial->problem)
+        return trial;
 
     show_progress("%s: running %s on the %s", grading->entry->name, lab_case->on_gpu, grading->gpu.name);
     struct trial *on_gpu = prepare_trial(lab, gpu_parameters(lab_case), grading->options->seed);
     run_trial(grading, on_gpu, grading->program, true);
-    if (on_gpu->problem) confirm_gpu(grading);
+    if (on_gpu->problem)
+        confirm_gpu(grading);
 
     if (grading->is_measured)
         trial->on_gpu = on_gpu;
@@ -196,13 +224,15 @@ const struct trial *repeat_case(struct grading *grading, struct trial *trial)
 {
     const struct lab *lab = grading->entry->lab;
     size_t index = 0;
-    while (index < lab->case_count && grading->trials[index] != trial) index++;
+    while (index < lab->case_count && grading->trials[index] != trial)
+        index++;
     if (trial->state->repeated || index == lab->case_count || lab->cases[index].on_gpu || !trial->state->timings.count)
         return trial->state->repeated;
     char *part = format("%s %s", lab->cases[index].group, trial->parameters),
          *end = part + strlen(lab->cases[index].group);
     for (const char *c = end; *c; c++)
-        if (!isdigit((unsigned char)*c)) *end++ = *c;
+        if (!isdigit((unsigned char)*c))
+            *end++ = *c;
     *end = '\0';
     if (!table_get(&grading->repeated_parts, part)) {
         table_put(&grading->repeated_parts, part, trial);
@@ -220,7 +250,8 @@ static void prepare_nothing(struct trial *trial)
 
 struct trial *yardsticks_for(struct grading *grading, struct trial *trial)
 {
-    if (trial->yardsticks) return trial->yardsticks;
+    if (trial->yardsticks)
+        return trial->yardsticks;
     show_progress("%s: timing the yardstick", grading->entry->name);
     trial->yardsticks = prepare_trial(&(struct lab){.prepare = prepare_nothing}, trial->parameters, 0);
     run_trial(grading, trial->yardsticks, grading->yardsticks_program, !trial->record);

@@ -8,7 +8,8 @@ void add_remark(struct verdict *verdict, const char *form, ...)
     char *text = format_list(form, arguments);
     va_end(arguments);
 
-    if (verdict->message) append(&verdict->message, "\n");
+    if (verdict->message)
+        append(&verdict->message, "\n");
     append(&verdict->message, "%s", text);
     free(text);
 }
@@ -20,7 +21,8 @@ void fail_check(struct verdict *verdict, struct location location, const char *f
     char *text = format_list(form, arguments);
     va_end(arguments);
 
-    if (verdict->credit >= 1) verdict->credit = 0;
+    if (verdict->credit >= 1)
+        verdict->credit = 0;
     if (location.file && location.line)
         add_remark(verdict, "%s:%d: %s", shown_path(location.file), location.line, text);
     else
@@ -31,7 +33,8 @@ void fail_check(struct verdict *verdict, struct location location, const char *f
 bool grade_between(struct verdict *verdict, const struct check *check, double value)
 {
     double credit = value >= check->target;
-    if (check->floor != check->target) credit = (value - check->floor) / (check->target - check->floor);
+    if (check->floor != check->target)
+        credit = (value - check->floor) / (check->target - check->floor);
 
     verdict->credit = credit > 0 ? MIN(verdict->credit, credit) : 0;
     return credit >= 1;
@@ -47,7 +50,8 @@ void show_figure(struct verdict *verdict, const char *form, ...)
 
 void withhold_mark(struct grading *grading, enum status status, const char *form, ...)
 {
-    if (grading->status != GRADED) return;
+    if (grading->status != GRADED)
+        return;
 
     va_list arguments;
     va_start(arguments, form);

@@ -28,7 +28,8 @@ void expect_device_work(struct trial *trial, const char *region, double flops, d
 struct work_needed work_needed_in(const struct trial *trial, const char *region)
 {
     EACH (work, &trial->state->work_needed)
-        if (work->region == region || (work->region && region && strcmp(work->region, region) == 0)) return *work;
+        if (work->region == region || (work->region && region && strcmp(work->region, region) == 0))
+            return *work;
     return (struct work_needed){0};
 }
 
@@ -57,10 +58,12 @@ static const struct operation *busy_library(const struct trial *trial, const str
     struct operations operations = operations_in(trial, work->region);
     EACH (each, &operations) {
         const struct profile *kernel = (*each)->profile;
-        if (!kernel || !kernel->is_from_library || !kernel->counts.global_load_bytes) continue;
+        if (!kernel || !kernel->is_from_library || !kernel->counts.global_load_bytes)
+            continue;
 
         add_counts(&counts, &kernel->counts);
-        if (!first) first = *each;
+        if (!first)
+            first = *each;
     }
 
     // A job with no arithmetic to count is measured by its loads.
@@ -83,14 +86,16 @@ static void check_crossings(struct verdict *verdict, const struct trial *trial, 
     EACH (each, &operations) {
         double bytes = (double)(counts_uploads ? (*each)->uploaded_bytes : (*each)->downloaded_bytes);
         all_bytes += bytes;
-        if (bytes <= largest_bytes) continue;
+        if (bytes <= largest_bytes)
+            continue;
 
         largest = *each;
         largest_bytes = bytes;
     }
 
     double job_bytes = counts_uploads ? work->stored_bytes : work->loaded_bytes;
-    if (all_bytes <= SMALL_BYTES + SMALL_SHARE * job_bytes) return;
+    if (all_bytes <= SMALL_BYTES + SMALL_SHARE * job_bytes)
+        return;
 
     fail_check(verdict, site_location(largest->site),
                "With %s, the output is right, but the host took part in computing it: %s went %s. The input is on the "
@@ -120,13 +125,15 @@ static void check_needed_work(struct verdict *verdict, const struct trial *trial
         return;
     }
 
-    if (work->starts_on_device) check_crossings(verdict, trial, work);
+    if (work->starts_on_device)
+        check_crossings(verdict, trial, work);
 }
 
 void check_work(struct verdict *verdict, const struct trial *trial)
 {
     EACH (work, &trial->state->work_needed)
-        if (verdict->credit >= 1) check_needed_work(verdict, trial, work);
+        if (verdict->credit >= 1)
+            check_needed_work(verdict, trial, work);
 
     if (verdict->credit >= 1 && trial->state->made_on_host)
         fail_check(verdict, NOWHERE,

@@ -13,17 +13,18 @@ enum { TRACE_DEPTH = 48, PAYLOAD_LIMIT_BYTES = 256 << 20 };
 
 // The comments name the fields that a command reads, and after the arrow its results.
 enum command {
-    DO_LOAD_MODULE,           // handle (0, or a module to add to), which (enum image), payload -> module
-    DO_FIND_KERNEL,           // handle, payload: its name -> kernel, bytes of arguments; payload: struct parameter[]
-    DO_FIND_VARIABLE,         // handle, payload: its name, address: where it is to live, if managed -> address, bytes
-    DO_GET_PROPERTIES,        // -> free bytes; payload: cudaDeviceProp
-    DO_GET_ATTRIBUTE,         // which -> value
-    DO_ALLOCATE,              // which (enum memory_kind), bytes, address if on the host, value: row width -> address
-    DO_FREE,                  // which, address -> bytes
-    DO_DESCRIBE_POINTER,      // address -> enum memory_kind
-    DO_COPY,                  // stream, which (cudaMemcpyKind), value: is asynchronous, to, from, extent
-    DO_FILL,                  // stream, which: the byte, value: is asynchronous, to, extent
-    DO_LAUNCH,                // stream, handle, grid, block, bytes of dynamic shared memory, payload: the arguments
+    DO_LOAD_MODULE,      // handle (0, or a module to add to), which (enum image), payload -> module
+    DO_FIND_KERNEL,      // handle, payload: its name -> kernel, bytes of arguments; payload: struct parameter[]
+    DO_FIND_VARIABLE,    // handle, payload: its name, address: where it is to live, if managed -> address, bytes
+    DO_GET_PROPERTIES,   // -> free bytes; payload: cudaDeviceProp
+    DO_GET_ATTRIBUTE,    // which -> value
+    DO_ALLOCATE,         // which (enum memory_kind), bytes, address if on the host, value: row width -> address
+    DO_FREE,             // which, address -> bytes
+    DO_DESCRIBE_POINTER, // address -> enum memory_kind
+    DO_COPY,             // stream, which (cudaMemcpyKind), value: is asynchronous, to, from, extent
+    DO_FILL,             // stream, which: the byte, value: is asynchronous, to, extent
+    DO_LAUNCH, // stream, handle, grid, block, bytes of dynamic shared memory, value: is cooperative, payload: the
+               // arguments
     DO_GET_KERNEL_ATTRIBUTES, // handle -> payload: cudaFuncAttributes
     DO_SET_KERNEL_ATTRIBUTE,  // handle (0 for all kernels), which, value
     DO_GET_OCCUPANCY,         // handle, value: threads, bytes -> blocks per SM
@@ -38,17 +39,25 @@ enum command {
     DO_WAIT_FOR_EVENT,        // handle, value: only ask
     DO_GET_ELAPSED,           // handle, address: the later event -> nanoseconds
     DO_WAIT_FOR_DEVICE,
+    DO_PROCEED,      // the host seems to be waiting for a callback -> whether there was one to run
+    DO_SET_STACK,    // bytes
+    DO_TIME_ON_HOST, // the program has read its own clock before and after a kernel
     DO_RESET,
     DO_CHECK,        // which: an error that the runtime found, payload: why. With no error, asks for a sticky one
     DO_NOTICE_ERROR, // which: an error that the program has fetched
     DO_OPEN_RANGE,   // which (enum range_owner), payload: its name
     DO_CLOSE_RANGE,  // which
-    DO_TOUCH,        // address: the host touched a guarded page, value: by writing
+    DO_TOUCH,        // address: the host touched a guarded page, value (enum touch_kind)
     DO_CRASH,        // which: the signal, address
     DO_REFUSE,       // payload: what the runtime cannot do
     DO_EXIT,
     COMMAND_COUNT
 };
+
+enum touch_kind { HOST_READ, HOST_WRITE, HOST_ATOMIC };
+
+// Fresh pinned and managed memory is full of this word. It is a NaN, as a float or a double, and an unlikely integer.
+#define UNWRITTEN_WORD 0xfffba5adu
 
 enum image { FAT_BINARY, PTX_TEXT };
 enum memory_kind { PAGEABLE, DEVICE_MEMORY, DEVICE_VARIABLE, PINNED, REGISTERED, MANAGED, MEMORY_KINDS };

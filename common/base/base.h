@@ -27,7 +27,10 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
 _Noreturn void die(const char *form, ...) PRINTF(1);
 void *allocate(size_t bytes) __attribute__((returns_nonnull));
 void *duplicate(const void *data, size_t bytes) __attribute__((returns_nonnull));
-void *allocate_sparse(size_t bytes); // costs nothing until touched
+void *allocate_aligned(size_t bytes)
+    __attribute__((returns_nonnull)); // to a line of the cache, and a whole number of them
+void *reallocate(void *data, size_t bytes) __attribute__((returns_nonnull)); // what it gains is not zeroed
+void *allocate_sparse(size_t bytes);                                         // costs nothing until touched
 void free_sparse(void *data, size_t bytes);
 
 // A growing array: LIST(int) numbers = {0}; *APPEND(&numbers) = 7; EACH (n, &numbers) use(*n);
@@ -36,14 +39,19 @@ void free_sparse(void *data, size_t bytes);
         __VA_ARGS__ *items;                                                                                            \
         size_t count, capacity;                                                                                        \
     }
-void *list_grow(void *items, size_t count, size_t *capacity, size_t item_bytes) __attribute__((returns_nonnull));
+void *list_reserve(void *items, size_t wanted, size_t *capacity, size_t item_bytes) __attribute__((returns_nonnull));
+#define RESERVE(list, wanted)                                                                                          \
+    ((wanted) > (list)->capacity                                                                                       \
+         ? (void)((list)->items = list_reserve((list)->items, wanted, &(list)->capacity, sizeof *(list)->items))       \
+         : (void)0)
 #define APPEND(list)                                                                                                   \
-    ((list)->items = list_grow((list)->items, (list)->count, &(list)->capacity, sizeof *(list)->items),                \
+    (RESERVE(list, (list)->count + 1), memset(&(list)->items[(list)->count], 0, sizeof *(list)->items),                \
      &(list)->items[(list)->count++])
 #define PUSH(list, ...)                                                                                                \
     do {                                                                                                               \
         __typeof__(*(list)->items) pushed_ = __VA_ARGS__;                                                              \
-        *APPEND(list) = pushed_;                                                                                       \
+        RESERVE(list, (list)->count + 1);                                                                              \
+        (list)->items[(list)->count++] = pushed_;                                                                      \
     } while (0)
 #define EACH(item, list)                                                                                               \
     for (__typeof__(&*(list)->items) item = (list)->items; item && item < (list)->items + (list)->count; item++)
@@ -71,6 +79,18 @@ void *table_get(const struct table *table, const char *key);
 void table_put(struct table *table, const char *key, void *value);
 void table_free(struct table *table);
 
+// A hash table from numbers to pointers, none of which may be NULL.
+struct map {
+    struct map_entry {
+        uint64_t key;
+        void *value;
+    } * entries;
+    size_t count, capacity;
+};
+void *map_get(const struct map *map, uint64_t key);
+void map_put(struct map *map, uint64_t key, void *value);
+void map_free(struct map *map);
+
 // Text.
 char *format(const char *form, ...) PRINTF(1) __attribute__((returns_nonnull));
 char *format_list(const char *form, va_list arguments) __attribute__((returns_nonnull));
@@ -88,6 +108,7 @@ size_t utf8_length(const char *text); // of the character at `text`, or 0 if it 
 void write_json_string(FILE *out, const char *text);
 void write_indented(FILE *out, int indent, const char *text);
 bool wants_colour(FILE *out);
+void show_progress(const char *form, ...) PRINTF(1); // on one line of a terminal; "" clears it
 
 // Files and processes.
 char *read_file(const char *path, size_t limit_bytes, size_t *bytes); // NULL, with errno, on failure
@@ -99,6 +120,7 @@ const char *kit_root(void);                                   // the folder abov
 char *make_scratch_in(const char *folder);                    // a fresh folder, removed at exit
 void remove_tree(const char *path);
 double now_s(void);
+int core_count(void); // that this process may use
 
 // Source files, which messages call `name`. Each returns a sentence that names what is wrong with one, or NULL.
 enum { SOURCE_LIMIT_BYTES = 4 << 20 };

@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-enum { SPARSE_FROM_BYTES = 256 << 10 };
+enum { SPARSE_FROM_BYTES = 256 << 10, CACHE_LINE_BYTES = 64 };
 
 _Noreturn void die(const char *form, ...)
 {
@@ -28,6 +28,21 @@ void *duplicate(const void *data, size_t bytes)
     return bytes ? memcpy(copy, data, bytes) : copy;
 }
 
+void *allocate_aligned(size_t bytes)
+{
+    bytes = round_up(MAX(bytes, 1), CACHE_LINE_BYTES);
+    void *data = aligned_alloc(CACHE_LINE_BYTES, bytes);
+    if (!data) die("out of memory");
+    return memset(data, 0, bytes);
+}
+
+void *reallocate(void *data, size_t bytes)
+{
+    data = realloc(data, bytes);
+    if (!data) die("out of memory");
+    return data;
+}
+
 void *allocate_sparse(size_t bytes)
 {
     if (bytes < SPARSE_FROM_BYTES) return allocate(bytes);
@@ -46,15 +61,10 @@ void free_sparse(void *data, size_t bytes)
         munmap(data, bytes);
 }
 
-void *list_grow(void *items, size_t count, size_t *capacity, size_t item_bytes)
+void *list_reserve(void *items, size_t wanted, size_t *capacity, size_t item_bytes)
 {
-    if (count >= *capacity) {
-        *capacity = MAX(8, 2 * count);
-        items = realloc(items, *capacity * item_bytes);
-        if (!items) die("out of memory");
-    }
-    memset((char *)items + count * item_bytes, 0, item_bytes);
-    return items;
+    *capacity = MAX(MAX(8, wanted), 2 * *capacity);
+    return reallocate(items, *capacity * item_bytes);
 }
 
 void *arena_keep(struct arena *arena, void *piece)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -137,6 +138,12 @@ char *make_scratch_in(const char *folder)
     if (!scratches.count) atexit(remove_scratches);
     PUSH(&scratches, {path, getpid()});
     return path;
+}
+
+int core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 double now_s(void)

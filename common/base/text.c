@@ -136,3 +136,16 @@ bool wants_colour(FILE *out)
     const char *no_colour = getenv("NO_COLOR");
     return isatty(fileno(out)) && !(no_colour && *no_colour);
 }
+
+void show_progress(const char *form, ...)
+{
+    if (!isatty(STDERR_FILENO)) return;
+
+    va_list arguments;
+    va_start(arguments, form);
+    char *text = format_list(form, arguments);
+    va_end(arguments);
+
+    fprintf(stderr, "\r\033[K%.78s", text);
+    free(text);
+}

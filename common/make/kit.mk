@@ -15,8 +15,9 @@ build/objects/%.o: %.c build/config.mk
 	$(Q)$(CC) $(KIT_CFLAGS) $(CFLAGS) $(TUNING) -MMD -MP -MT $@ -MF $@.d.$$$$.partial -c $< $(OUT) && mv $@.d.$$$$.partial $@.d
 -include $(shell find build/objects -name '*.d' 2>/dev/null)
 
-HOT_OBJECTS := $(call objects,$(patsubst %,simulator/%.c,exec/vector exec/memory exec/warp check/race check/written \
-    check/barriers check/shadow exec/quick model/banks model/counters device/origins device/crossings))
+HOT_OBJECTS := $(call objects,$(patsubst %,simulator/%.c,exec/vector exec/interpret exec/memory exec/addresses \
+    exec/patterns exec/block exec/collectives check/race_log check/race_cells check/barriers model/banks model/counters \
+    device/origins device/crossings))
 $(HOT_OBJECTS) build/objects/grader/stencil.o: TUNING = -O3 -fno-trapping-math
 build/objects/simulator/exec/float.o: TUNING = -frounding-math
 build/objects/simulator/runtime/debug/pause.o: TUNING = -O0 -g -fPIC
@@ -64,7 +65,7 @@ build/sim/libcudart.so: $(wildcard simulator/runtime/*.[ch] simulator/driver/* c
 	$(Q)echo 'libcudart.so.$(CUDA_MAJOR) { global: cuda*; cu[A-Z]*; __cuda*; simgpu_*; InitializeInjection*; local: *; };' >build/sim/versions
 	$(Q)ln -sfn libcudart.so $@.$(CUDA_MAJOR) && ln -sfn libcudart.so $(@D)/libcuda.so.1
 	$(Q)$(CC) $(KIT_CFLAGS) -O1 -shared -fPIC $(filter %.c %.o,$^) -Wl,-soname,libcudart.so.$(CUDA_MAJOR) \
-	    -Wl,--version-script,build/sim/versions -lpthread $(OUT)
+	    -Wl,--version-script,build/sim/versions -lpthread -ldl $(OUT)
 
 # These go into students' programs, which are not linked with the kit's flags.
 $(call objects,common/lab/*.c simulator/runtime/debug/*.c): override CFLAGS = -O2 -g1

@@ -84,7 +84,7 @@ build/labs/$(1)/yardsticks: build/labs/$(1)/main.o $(LAB_OBJECTS)
 	$(Q)$$(call link_cuda,-Xlinker --wrap=main $$($(1)_LIBRARIES))
 build/labs/$(1)/check.so: $(2)/check.c $(wildcard $(2)/*.h grader/*.h simulator/*.h simulator/*/*.h common/base/*.h) build/config.mk
 	$$(call say,cc,$$<)
-	$(Q)$$(CC) $$(KIT_CFLAGS) -O3 -shared -fPIC $$< -lm $$(OUT)
+	$(Q)$$(CC) $$(KIT_CFLAGS) -O3 -shared -fPIC -Wl,-Bsymbolic $$< -lm $$(OUT)
 
 build/labs/$(1)/known-good: build/known-good.o
 	$$(call say,link,$$@)

@@ -38,7 +38,8 @@ static char *without_markup(const char *html)
     char *end = text;
     for (const char *at = strcasestr(html, "<body") ? strcasestr(html, "<body") : html; *at;) {
         size_t entity = 0;
-        while (entity < COUNT(entities) && !starts_with(at, entities[entity].code)) entity++;
+        while (entity < COUNT(entities) && !starts_with(at, entities[entity].code))
+            entity++;
 
         if (entity < COUNT(entities)) {
             end = stpcpy(end, entities[entity].text);
@@ -46,7 +47,8 @@ static char *without_markup(const char *html)
         } else if (*at == '<' && strchr(at, '>')) {
             bool ends_line = starts_with(at, "<br") || starts_with(at, "</p") || starts_with(at, "</li") ||
                              starts_with(at, "</div") || starts_with(at, "</h");
-            if (ends_line) *end++ = '\n';
+            if (ends_line)
+                *end++ = '\n';
             at = strchr(at, '>') + 1;
         } else {
             *end++ = *at++;
@@ -60,13 +62,16 @@ static const char *read_as_text(const char *path)
 {
     size_t bytes = 0;
     char *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
-    if (!text || starts_with(text, "%PDF") || starts_with(text, "{\\rtf")) return NULL;
+    if (!text || starts_with(text, "%PDF") || starts_with(text, "{\\rtf"))
+        return NULL;
 
     if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
         return convert_text("UTF-16", "UTF-8", text, bytes);
-    if (strlen(text) != bytes) return NULL;
+    if (strlen(text) != bytes)
+        return NULL;
 
-    if (is_online_text(path)) return without_markup(text);
+    if (is_online_text(path))
+        return without_markup(text);
     return starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
 }
 
@@ -101,7 +106,8 @@ void write_answers(const struct class *class)
 
     EACH (submission, &class->submissions) {
         fprintf(out, "\n## %s\n", submission->label);
-        if (!submission->answers.count) fputs("\nThere are no written answers.\n", out);
+        if (!submission->answers.count)
+            fputs("\nThere are no written answers.\n", out);
 
         EACH (path, &submission->answers) {
             const char *text = read_as_text(*path);

@@ -35,7 +35,8 @@ size_t archive_suffix(const char *name)
                                            ".txz",    ".tar",     ".zip",    ".7z",      ".rar", ".gz"};
     for (size_t i = 0; i < COUNT(suffixes); i++) {
         size_t length = strlen(suffixes[i]);
-        if (strlen(name) > length && strcasecmp(name + strlen(name) - length, suffixes[i]) == 0) return length;
+        if (strlen(name) > length && strcasecmp(name + strlen(name) - length, suffixes[i]) == 0)
+            return length;
     }
     return 0;
 }
@@ -44,7 +45,8 @@ size_t archive_suffix(const char *name)
 static char *entry_path(const char *stored)
 {
     char *path = is_utf8(stored) ? format("%s", stored) : convert_text("CP850", "UTF-8", stored, strlen(stored));
-    for (char *c = path; (c = strchr(c, '\\'));) *c = '/';
+    for (char *c = path; (c = strchr(c, '\\'));)
+        *c = '/';
     return path;
 }
 
@@ -85,7 +87,8 @@ static int create_file(char *path)
     }
 
     char *earlier = format("%s~", path);
-    if (is_plain_file(path)) rename(path, earlier);
+    if (is_plain_file(path))
+        rename(path, earlier);
     free(earlier);
     return open(path, O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600);
 }
@@ -97,10 +100,12 @@ static char *copy_data(struct job *job, struct archive *reader, int file, uint64
     la_ssize_t count = 0;
     while (job->bytes <= most_bytes && (count = archive_read_data(reader, piece, sizeof piece)) > 0) {
         job->bytes += count;
-        if (file >= 0 && !write_exactly(file, piece, count)) return format("cannot be unpacked: %s", strerror(errno));
+        if (file >= 0 && !write_exactly(file, piece, count))
+            return format("cannot be unpacked: %s", strerror(errno));
     }
 
-    if (count < 0) return format("is damaged, cut short or locked with a password");
+    if (count < 0)
+        return format("is damaged, cut short or locked with a password");
     return NULL;
 }
 
@@ -110,16 +115,19 @@ static char *write_entry(struct job *job, struct archive *reader, struct archive
 {
     char *path = format("%s/%s", job->into, name);
     int file = create_file(path);
-    if (file < 0) return format("has an entry that cannot be unpacked, %.200s (%s)", name, strerror(errno));
+    if (file < 0)
+        return format("has an entry that cannot be unpacked, %.200s (%s)", name, strerror(errno));
 
     char *problem = NULL;
     const char *twin = archive_entry_hardlink(entry);
     if (twin && !leads_outside(entry_path(twin))) {
         unlink(path);
-        if (link(format("%s/%s", job->into, entry_path(twin)), path) != 0) problem = format("is damaged");
+        if (link(format("%s/%s", job->into, entry_path(twin)), path) != 0)
+            problem = format("is damaged");
     } else if (twin || archive_entry_filetype(entry) != AE_IFREG) {
         unlink(path);
-        if (symlink(base_name(path), path) != 0) problem = format("cannot be unpacked: %s", strerror(errno));
+        if (symlink(base_name(path), path) != 0)
+            problem = format("cannot be unpacked: %s", strerror(errno));
     } else if (wants_data) {
         problem = copy_data(job, reader, file, most_bytes);
     }
@@ -132,22 +140,28 @@ static char *write_entry(struct job *job, struct archive *reader, struct archive
 static char *take_entry(struct job *job, struct archive *reader, struct archive_entry *entry)
 {
     const struct limits *limits = job->is_students_own ? &student_limits : &class_limits;
-    if (!archive_entry_pathname(entry)) return format("has an entry whose name cannot be read");
+    if (!archive_entry_pathname(entry))
+        return format("has an entry whose name cannot be read");
 
     char *name = entry_path(archive_entry_pathname(entry));
-    if (leads_outside(name)) return format("has an entry that leads outside its folder: %.200s", name);
+    if (leads_outside(name))
+        return format("has an entry that leads outside its folder: %.200s", name);
 
     // An empty folder at the top of a download is a student who sent nothing, and .git marks a repository.
     bool is_clutter =
         has_part(name, "__MACOSX") || (job->is_students_own && (has_part(name, "build") || has_part(name, ".git")));
-    if (is_clutter) return NULL;
-    if (archive_entry_filetype(entry) == AE_IFDIR || ends_with(name, "/")) name = format("%s/.folder", name);
+    if (is_clutter)
+        return NULL;
+    if (archive_entry_filetype(entry) == AE_IFDIR || ends_with(name, "/"))
+        name = format("%s/.folder", name);
 
     // Any other file is unpacked as an empty one, so that it can be listed as unused.
     bool wants_data = !ends_with(name, "/.folder") && (!job->is_students_own || is_wanted(name));
     job->files += wants_data;
-    if (!wants_data && ++job->names > NAME_LIMIT) return NULL;
-    if (!wants_data) archive_entry_set_filetype(entry, archive_entry_symlink(entry) ? AE_IFLNK : AE_IFREG);
+    if (!wants_data && ++job->names > NAME_LIMIT)
+        return NULL;
+    if (!wants_data)
+        archive_entry_set_filetype(entry, archive_entry_symlink(entry) ? AE_IFLNK : AE_IFREG);
 
     char *problem = NULL;
     if (job->is_writing)
@@ -193,12 +207,14 @@ char *unpack(const char *archive, const char *into, bool is_students_own)
 {
     // The child leaves its answer in memory that the two processes share.
     char *answer = mmap(NULL, PROBLEM_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (answer == MAP_FAILED) die("out of memory");
+    if (answer == MAP_FAILED)
+        die("out of memory");
     snprintf(answer, PROBLEM_BYTES, "could not be read within the limits on time and memory");
 
     fflush(NULL);
     pid_t child = fork();
-    if (child < 0) die("fork: %s", strerror(errno));
+    if (child < 0)
+        die("fork: %s", strerror(errno));
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_LIMIT_S, CPU_LIMIT_S});
@@ -206,13 +222,15 @@ char *unpack(const char *archive, const char *into, bool is_students_own)
         struct job job = {.archive = archive, .into = into, .is_students_own = is_students_own};
         char *problem = read_through(job);
         job.is_writing = true;
-        if (!problem && mkdir(into, 0700) == 0) problem = read_through(job);
+        if (!problem && mkdir(into, 0700) == 0)
+            problem = read_through(job);
 
         snprintf(answer, PROBLEM_BYTES, "%s", problem ? problem : "");
         _exit(0);
     }
 
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR) continue;
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
     char *problem = *answer ? format("%s", answer) : NULL;
     munmap(answer, PROBLEM_BYTES);
     return problem;

@@ -23,14 +23,17 @@ static bool read_ids(const char *file_name, const char *at, struct reading *read
 {
     size_t digits = strspn(at + 1, DIGITS);
     const char *rest = at + 1 + digits;
-    if (*at != '_' || !digits || *rest++ != '_') return false;
+    if (*at != '_' || !digits || *rest++ != '_')
+        return false;
 
     bool has_attachment = strspn(rest, DIGITS) && rest[strspn(rest, DIGITS)] == '_';
-    if (!has_attachment && !has_word("text.html link.html", rest)) return false;
+    if (!has_attachment && !has_word("text.html link.html", rest))
+        return false;
 
     char *name = duplicate(file_name, at - file_name);
     bool is_late = ends_with(name, LATE_MARK) || ends_with(name, "_late");
-    if (is_late) name[strlen(name) - strlen(LATE_MARK)] = '\0';
+    if (is_late)
+        name[strlen(name) - strlen(LATE_MARK)] = '\0';
 
     *reading =
         (struct reading){{.name = name, .id = duplicate(at + 1, digits), .platform = CANVAS, .is_late = is_late}, rest};
@@ -42,8 +45,10 @@ static struct readings readings_of(const char *file_name)
 {
     struct readings readings = {0};
     const char *at = strchr(file_name, '_');
-    while (at && !read_ids(file_name, at, &readings.items[0])) at = strchr(at + 1, '_');
-    if (!at) return readings;
+    while (at && !read_ids(file_name, at, &readings.items[0]))
+        at = strchr(at + 1, '_');
+    if (!at)
+        return readings;
 
     readings.count = 1;
     if (!readings.items[0].identity.is_late && read_ids(file_name, strchr(at + 1, '_'), &readings.items[1]))
@@ -69,7 +74,8 @@ static char *letters_of(const char *name)
     char *key = name_key(name);
     char *end = key;
     for (const char *c = key; *c; c++)
-        if (!strchr(DIGITS, *c)) *end++ = *c;
+        if (!strchr(DIGITS, *c))
+            *end++ = *c;
     *end = '\0';
     return key;
 }
@@ -78,7 +84,8 @@ static char *letters_of(const char *name)
 static bool is_on_roster(const struct identity *identity, const struct roster *roster)
 {
     const struct person *person = roster && roster->platform != MOODLE ? person_with_id(roster, identity->id) : NULL;
-    if (!person) return false;
+    if (!person)
+        return false;
 
     char *letters = letters_of(identity->name);
     bool has_no_name = strcmp(person->name, person->id) == 0;
@@ -95,13 +102,16 @@ static bool is_same_student(const struct reading *a, const struct reading *b)
 static int reading_by_neighbours(const char *file_name, const struct readings *own, const struct strings *neighbours)
 {
     EACH (neighbour, neighbours) {
-        if (strcmp(*neighbour, file_name) == 0 || !starts_with(*neighbour, own->items[0].identity.name)) continue;
+        if (strcmp(*neighbour, file_name) == 0 || !starts_with(*neighbour, own->items[0].identity.name))
+            continue;
 
         struct readings other = readings_of(*neighbour);
-        if (other.count == 1 && is_same_student(&own->items[0], &other.items[0])) return 0;
+        if (other.count == 1 && is_same_student(&own->items[0], &other.items[0]))
+            return 0;
 
         // By the first reading these two files would have one attachment's id, which cannot be.
-        if (other.count == 2 && is_same_student(&own->items[1], &other.items[1])) return 1;
+        if (other.count == 2 && is_same_student(&own->items[1], &other.items[1]))
+            return 1;
     }
     return -1;
 }
@@ -116,12 +126,14 @@ struct identity read_canvas_name(const char *file_name, const struct strings *ne
                                  .is_late = anonymous > file_name};
 
     struct readings readings = readings_of(file_name);
-    if (readings.count == 1) return readings.items[0].identity;
+    if (readings.count == 1)
+        return readings.items[0].identity;
 
     bool fits_first = is_on_roster(&readings.items[0].identity, roster);
     bool fits_second = is_on_roster(&readings.items[1].identity, roster);
     int chosen = fits_first != fits_second ? fits_second : reading_by_neighbours(file_name, &readings, neighbours);
-    if (chosen >= 0) return readings.items[chosen].identity;
+    if (chosen >= 0)
+        return readings.items[chosen].identity;
 
     return (struct identity){
         .name = readings.items[1].identity.name, .id = format("%s", ""), .platform = CANVAS, .is_doubtful = true};

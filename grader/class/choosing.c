@@ -42,7 +42,8 @@ size_t source_suffix(const struct class *class, const char *name)
 {
     const char *extension = strrchr(class->source_name, '.');
     for (const char *at = name; (at = strcasestr(at, extension)); at++)
-        if (!at[strlen(extension)] || strcasecmp(at + strlen(extension), ".txt") == 0) return strlen(at);
+        if (!at[strlen(extension)] || strcasecmp(at + strlen(extension), ".txt") == 0)
+            return strlen(at);
     return 0;
 }
 
@@ -50,11 +51,14 @@ size_t source_suffix(const struct class *class, const char *name)
 static bool is_named(const char *name, const char *stem, size_t suffix)
 {
     for (const char *at = name; suffix && (at = strcasestr(at, stem)); at++) {
-        if (at > name && isalnum((unsigned char)at[-1])) continue;
+        if (at > name && isalnum((unsigned char)at[-1]))
+            continue;
 
         const char *rest = at + strlen(stem);
-        if (*rest && strchr("-( ", *rest)) rest += strspn(rest, "-( )0123456789");
-        if (strlen(rest) == suffix) return true;
+        if (*rest && strchr("-( ", *rest))
+            rest += strspn(rest, "-( )0123456789");
+        if (strlen(rest) == suffix)
+            return true;
     }
     return false;
 }
@@ -78,12 +82,14 @@ bool is_lab_file(const struct class *class, const char *name)
 bool is_other_labs(const struct class *class, const char *path)
 {
     const char *start = strchr(path, '/');
-    if (!start) start = strrchr(path, '_') ? strrchr(path, '_') : path;
+    if (!start)
+        start = strrchr(path, '_') ? strrchr(path, '_') : path;
 
     long number = -1;
     for (const char *at = start; (at = strcasestr(at, "lab")); at++) {
         const char *digits = at + strlen("lab") + strspn(at + strlen("lab"), "s/-_ ");
-        if (isdigit((unsigned char)*digits)) number = strtol(digits, NULL, 10);
+        if (isdigit((unsigned char)*digits))
+            number = strtol(digits, NULL, 10);
     }
     return number >= 0 && number != lab_number_of(class);
 }
@@ -150,11 +156,13 @@ static enum role role_by_text(const struct class *class, const char *path)
 static enum role role_of(const struct class *class, const struct submission *submission, const char *path)
 {
     const char *inner = path_in_class(class, path);
-    if (is_from_kit(class, submission, path)) return FROM_KIT;
+    if (is_from_kit(class, submission, path))
+        return FROM_KIT;
 
     bool has_students_name = submission->platform == FOLDERS && !strchr(inner, '/') && source_suffix(class, inner);
     if (is_lab_file(class, base_name(inner)) || has_students_name) {
-        if (is_starter(class, path)) return UNTOUCHED;
+        if (is_starter(class, path))
+            return UNTOUCHED;
         return ends_with(path, format("/%s/%s", class->entry->folder, class->source_name)) ? IN_PLACE : NAMED;
     }
 
@@ -172,7 +180,8 @@ static bool have_same_text(const char *a, const char *b)
         size_t length = 0;
         texts[i] = is_plain_file(paths[i]) ? read_file(paths[i], SOURCE_LIMIT_BYTES, &length) : NULL;
         for (size_t at = texts[i] && starts_with(texts[i], BYTE_ORDER_MARK) ? 3 : 0; texts[i] && at < length; at++)
-            if (texts[i][at] != '\r') texts[i][bytes[i]++] = texts[i][at];
+            if (texts[i][at] != '\r')
+                texts[i][bytes[i]++] = texts[i][at];
     }
 
     bool is_same = texts[0] && texts[1] && bytes[0] == bytes[1] && memcmp(texts[0], texts[1], bytes[0]) == 0;
@@ -184,7 +193,8 @@ static bool have_same_text(const char *a, const char *b)
 static const char *first_with_role(const struct sorted_files *files, enum role role)
 {
     EACH (file, files)
-        if (file->role == role) return file->path;
+        if (file->role == role)
+            return file->path;
     return NULL;
 }
 
@@ -194,7 +204,8 @@ static bool claims_to_be_later(const char *path)
     static const char *const words[] = {"final", "fixed", "latest", "_new", "-new", "submit", "v2", "v3"};
     const char *name = strcasestr(base_name(path), "lab");
     for (size_t i = 0; i < COUNT(words); i++)
-        if (strcasestr(name ? name : base_name(path), words[i])) return true;
+        if (strcasestr(name ? name : base_name(path), words[i]))
+            return true;
     return false;
 }
 
@@ -206,7 +217,8 @@ static void choose_among_work(const struct class *class, struct submission *subm
         bool is_in_kit = best == IN_PLACE && strstr(file->path, class->entry->folder);
         bool is_rival = file->role == best || (file->role == NAMED && !is_in_kit) ||
                         (file->role == RENAMED && !is_in_kit && claims_to_be_later(file->path));
-        if (!is_rival || file->path == chosen || have_same_text(chosen, file->path)) continue;
+        if (!is_rival || file->path == chosen || have_same_text(chosen, file->path))
+            continue;
 
         leave_unmarked(submission, "ambiguous",
                        format("There are different files that could be %s: %s and %s.", class->source_name,
@@ -233,7 +245,8 @@ static char *missing_reason(const struct class *class, const struct submission *
 static void choose_source(const struct class *class, struct submission *submission, const struct sorted_files *files)
 {
     for (enum role role = IN_PLACE; role <= RENAMED; role++) {
-        if (!first_with_role(files, role)) continue;
+        if (!first_with_role(files, role))
+            continue;
 
         choose_among_work(class, submission, files, role);
         return;
@@ -274,14 +287,17 @@ static const char *find_header(void *context, const char *includer, const char *
     const char *found = NULL;
 
     EACH (path, &submission->files) {
-        if (!is_plain_file(*path) || *path == submission->source) continue;
-        if (beside && strcmp(*path, beside) == 0) return *path;
+        if (!is_plain_file(*path) || *path == submission->source)
+            continue;
+        if (beside && strcmp(*path, beside) == 0)
+            return *path;
     }
 
     EACH (path, &submission->files) {
         if (!is_plain_file(*path) || *path == submission->source || !is_upload_of(base_name(*path), base_name(wanted)))
             continue;
-        if (found && !have_same_text(found, *path)) return NULL;
+        if (found && !have_same_text(found, *path))
+            return NULL;
         found = *path;
     }
     return found;
@@ -301,7 +317,8 @@ static void gather_source(const struct class *class, struct submission *submissi
 static bool is_used(const struct submission *submission, const char *path)
 {
     EACH (file, &submission->own_files)
-        if (strcmp(file->path, path) == 0) return true;
+        if (strcmp(file->path, path) == 0)
+            return true;
     return false;
 }
 
@@ -310,14 +327,18 @@ void choose_files(const struct class *class, struct submission *submission)
     open_archives(class, submission);
 
     struct sorted_files files = {0};
-    EACH (path, &submission->files) PUSH(&files, {*path, role_of(class, submission, *path)});
+    EACH (path, &submission->files)
+        PUSH(&files, {*path, role_of(class, submission, *path)});
 
     choose_source(class, submission, &files);
-    if (submission->source) gather_source(class, submission);
-    if (submission->source && submission->unread.count) add_flag(&submission->flags, "unread-archive");
+    if (submission->source)
+        gather_source(class, submission);
+    if (submission->source && submission->unread.count)
+        add_flag(&submission->flags, "unread-archive");
 
     EACH (file, &files) {
-        if (is_used(submission, file->path)) continue;
+        if (is_used(submission, file->path))
+            continue;
 
         if (file->role == WRITTEN && is_plain_file(file->path))
             PUSH(&submission->answers, file->path);

@@ -24,7 +24,8 @@ static bool holds_other_files(const struct options *options)
     for (int i = 0, count = scandir(options->out_path, &entries, NULL, NULL); i < count; i++) {
         const char *name = entries[i]->d_name;
         bool is_roster = options->roster_path && strcmp(name, base_name(options->roster_path)) == 0;
-        if (!has_word(". ..", name) && strcasecmp(name, "overrides.csv") != 0 && !is_roster) return true;
+        if (!has_word(". ..", name) && strcasecmp(name, "overrides.csv") != 0 && !is_roster)
+            return true;
     }
     return false;
 }
@@ -33,19 +34,24 @@ static void check_out_folder(const struct options *options, bool is_ours)
 {
     const char *path = options->out_path;
     char *in = realpath(options->class_path, NULL);
-    if (!in) die("%s: %s", options->class_path, strerror(errno));
+    if (!in)
+        die("%s: %s", options->class_path, strerror(errno));
 
     // Labs are often marked into marks/lab01, marks/lab02 and so on.
     bool is_new = access(path, F_OK) != 0;
-    if (is_new) run_command((const char *[]){"mkdir", "-p", "--", path, NULL}, NULL);
+    if (is_new)
+        run_command((const char *[]){"mkdir", "-p", "--", path, NULL}, NULL);
     char *out = realpath(path, NULL);
-    if (!out) die("%s: %s", path, strerror(errno));
+    if (!out)
+        die("%s: %s", path, strerror(errno));
 
     if (is_within(out, in) || is_within(in, out)) {
-        if (is_new) rmdir(path);
+        if (is_new)
+            rmdir(path);
         die("The marks and the submissions must be in separate folders, with neither inside the other.");
     }
-    if (!is_ours && holds_other_files(options)) die("%s holds other files. Give --out a new or empty folder.", path);
+    if (!is_ours && holds_other_files(options))
+        die("%s holds other files. Give --out a new or empty folder.", path);
     chmod(path, 0700);
 }
 
@@ -59,7 +65,8 @@ static void open_out_folder(struct class *class)
     char *line = format("class 1 %s seed ", class->entry->name);
 
     check_out_folder(options, old);
-    if (old && !starts_with(old, line)) die("%s holds the marks of another lab. Give --out a new folder.", out->path);
+    if (old && !starts_with(old, line))
+        die("%s holds the marks of another lab. Give --out a new folder.", out->path);
 
     if (options->has_seed)
         class->seed = options->seed;
@@ -67,16 +74,19 @@ static void open_out_folder(struct class *class)
         class->seed = strtoull(old + strlen(line), NULL, 10);
     else if (getrandom(&class->seed, sizeof class->seed, 0) > 0)
         class->seed %= SEED_LIMIT;
-    if (options->share) return;
+    if (options->share)
+        return;
 
     if (flock(open(out->path, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         die("Another grader is writing to %s.", out->path);
 
     append(&line, "%lu\n", class->seed);
-    if (!write_file(path, line, strlen(line))) die("%s: %s", path, strerror(errno));
+    if (!write_file(path, line, strlen(line)))
+        die("%s: %s", path, strerror(errno));
 
     // Marks are often written inside a clone, and must not be pushed with it.
-    if (!old) write_file(out_path(out, ".gitignore"), "*\n", 2);
+    if (!old)
+        write_file(out_path(out, ".gitignore"), "*\n", 2);
 
     mkdir(out_path(out, "results"), 0700);
     mkdir(out_path(out, "feedback"), 0700);
@@ -108,12 +118,16 @@ static uint64_t hash_kit(const struct class *class)
 static bool wants_gpu(const struct options *options)
 {
     enum device_choice choice = options->device;
-    if (choice == ANY_DEVICE) choice = options->has_marks ? options->marks : SIMULATOR;
-    if (options->uses_slurm) return options->wants_gpu_nodes || choice == REAL_GPU;
-    if (choice == SIMULATOR) return false;
+    if (choice == ANY_DEVICE)
+        choice = options->has_marks ? options->marks : SIMULATOR;
+    if (options->uses_slurm)
+        return options->wants_gpu_nodes || choice == REAL_GPU;
+    if (choice == SIMULATOR)
+        return false;
 
     struct gpu gpu = find_gpu();
-    if (choice == REAL_GPU && !gpu.is_usable) die("A GPU was asked for, but %s. Use --device sim.", gpu.problem);
+    if (choice == REAL_GPU && !gpu.is_usable)
+        die("A GPU was asked for, but %s. Use --device sim.", gpu.problem);
     return gpu.is_usable;
 }
 
@@ -131,8 +145,10 @@ static void settle(struct class *class)
 
         mark->status = submission->status ? submission->status : submission->result.status;
         mark->answer_files = (int)submission->answers.count;
-        if (submission->result.has_score) mark->automatic = submission->result.score;
-        if (submission->flags) add_flag(&mark->flags, submission->flags);
+        if (submission->result.has_score)
+            mark->automatic = submission->result.score;
+        if (submission->flags)
+            add_flag(&mark->flags, submission->flags);
     }
 
     settle_marks(&class->marks, class->out.path, class->entry->name, most_points(class->entry->lab),
@@ -155,10 +171,12 @@ int mark_class(const struct options *options)
     class.source_name = source_name(class.entry);
     class.out = (struct out_folder){.path = options->out_path, .stamps = "results"};
     class.uses_gpu = wants_gpu(options);
-    if (options->roster_path) class.roster = read_roster(options->roster_path);
+    if (options->roster_path)
+        class.roster = read_roster(options->roster_path);
 
     char *problem = options->share ? NULL : build_grader_for(options, class.entry, class.uses_gpu);
-    if (problem) die("The lab's own files did not build:\n%s", problem);
+    if (problem)
+        die("The lab's own files did not build:\n%s", problem);
 
     const struct lab *lab = load_lab(class.entry);
     if (options->wants_leaderboard && !has_speed_check(lab))
@@ -169,11 +187,13 @@ int mark_class(const struct options *options)
     class.kit_hash = hash_kit(&class);
 
     find_submissions(&class);
-    EACH (submission, &class.submissions) choose_files(&class, submission);
+    EACH (submission, &class.submissions)
+        choose_files(&class, submission);
     match_people(&class);
 
     mark_submissions(&class);
-    if (options->share) return 0;
+    if (options->share)
+        return 0;
 
     flag_likeness(&class);
     settle(&class);

@@ -43,7 +43,8 @@ uid_t claim_user(int *lock)
         char *path = format("/run/cuda-lab-kit-%u.lock", user);
         *lock = open(path, O_CREAT | O_RDONLY | O_NOFOLLOW | O_CLOEXEC, 0600);
         free(path);
-        if (*lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) == 0 && !has_processes(user)) return user;
+        if (*lock >= 0 && flock(*lock, LOCK_EX | LOCK_NB) == 0 && !has_processes(user))
+            return user;
         close(*lock);
     }
     die("Cannot lock a file in /run, to reserve an unprivileged user.");
@@ -107,15 +108,18 @@ void confine_without_namespaces(char *const *readable, size_t count, const char 
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     forbid_sockets();
     int rules = (int)syscall(CREATE_RULESET, &(uint64_t){MAY_DO_ALL}, sizeof(uint64_t), 0);
-    if (rules < 0) return;
+    if (rules < 0)
+        return;
 
     for (size_t i = 0; i < count; i++) {
         uint64_t rights = MAY_EXECUTE | MAY_READ | MAY_LIST;
-        if (needs_writing(readable[i])) rights |= MAY_WRITE;
+        if (needs_writing(readable[i]))
+            rights |= MAY_WRITE;
         allow(rules, readable[i], rights);
     }
     allow(rules, writable, MAY_DO_ALL);
-    if (syscall(RESTRICT_SELF, rules, 0) != 0) die("Landlock: %s", strerror(errno));
+    if (syscall(RESTRICT_SELF, rules, 0) != 0)
+        die("Landlock: %s", strerror(errno));
     close(rules);
 }
 
@@ -125,13 +129,15 @@ static uint64_t resident_bytes(pid_t process)
          word[32] = "0";
     FILE *file = fopen(path, "r");
     uint64_t bytes = file && fscanf(file, "%*s %31s", word) == 1 ? strtoull(word, NULL, 10) * getpagesize() : 0;
-    if (file) fclose(file);
+    if (file)
+        fclose(file);
     glob_t lists = {0};
     glob(pattern, 0, NULL, &lists);
     for (size_t i = 0; i < lists.gl_pathc; i++) {
         for (file = fopen(lists.gl_pathv[i], "r"); file && fscanf(file, "%31s", word) == 1;)
             bytes += resident_bytes((pid_t)strtol(word, NULL, 10));
-        if (file) fclose(file);
+        if (file)
+            fclose(file);
     }
     globfree(&lists);
     free(pattern);
@@ -150,10 +156,12 @@ static int add_file(const char *path, const struct stat *status, int kind, struc
 static bool uses_too_much(pid_t child, const char *scratch, bool uses_gpu)
 {
     disk_bytes = 0;
-    if (nftw(scratch, add_file, 16, FTW_PHYS) > 0) return true;
+    if (nftw(scratch, add_file, 16, FTW_PHYS) > 0)
+        return true;
 
     uint64_t memory_limit_bytes = MEMORY_LIMIT_BYTES;
-    if (uses_gpu) memory_limit_bytes *= 4;
+    if (uses_gpu)
+        memory_limit_bytes *= 4;
     return resident_bytes(child) > memory_limit_bytes;
 }
 
@@ -169,10 +177,13 @@ char *collect_output(pid_t child, int pipe, const char *scratch, bool uses_gpu)
 
         if (poll(&(struct pollfd){.fd = pipe, .events = POLLIN}, 1, POLL_MS) > 0) {
             ssize_t count = read(pipe, output + bytes, OUTPUT_LIMIT_BYTES - bytes);
-            if (count == 0) return output;
-            if (count > 0) bytes += count;
+            if (count == 0)
+                return output;
+            if (count > 0)
+                bytes += count;
         }
-        if (uses_too_much(child, scratch, uses_gpu)) break;
+        if (uses_too_much(child, scratch, uses_gpu))
+            break;
 
         // A round that took longer than its timeout was paused, by Ctrl-Z for example. That is not the student's time.
         double round_s = now_s() - start_s;

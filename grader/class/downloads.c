@@ -17,7 +17,8 @@ static struct strings names_in(const char *folder)
     int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        if (*name != '.' && strcmp(name, "__MACOSX") != 0) PUSH(&names, format("%s", name));
+        if (*name != '.' && strcmp(name, "__MACOSX") != 0)
+            PUSH(&names, format("%s", name));
         free(entries[i]);
     }
     free(entries);
@@ -59,21 +60,25 @@ static bool holds_lab_file(const struct class *class, const char *path)
     struct strings files = {0};
     list_files(path, &files);
     EACH (file, &files)
-        if (is_lab_file(class, base_name(*file))) return true;
+        if (is_lab_file(class, base_name(*file)))
+            return true;
     return false;
 }
 
 // Zipping a folder puts the whole class inside one more.
 static bool is_wrapper(const struct class *class, const char *folder)
 {
-    if (is_from_platform(folder)) return false;
+    if (is_from_platform(folder))
+        return false;
 
     struct strings names = names_in(folder);
     int answers = 0;
     EACH (name, &names) {
         char *path = format("%s/%s", folder, *name);
-        if (is_from_platform(path)) return true;
-        if (is_lab_file(class, *name) || strcmp(*name, "labs") == 0) return false;
+        if (is_from_platform(path))
+            return true;
+        if (is_lab_file(class, *name) || strcmp(*name, "labs") == 0)
+            return false;
 
         answers += holds_lab_file(class, path);
     }
@@ -86,7 +91,8 @@ static char *only_folder(const struct class *class, const char *top, struct stri
     char *only = NULL;
     EACH (name, &names) {
         char *path = format("%s/%s", top, *name);
-        if (is_folder(path) && only) return NULL;
+        if (is_folder(path) && only)
+            return NULL;
 
         if (is_folder(path))
             only = path;
@@ -122,7 +128,8 @@ static char *new_label(const struct class *class, const struct identity *identit
 static struct submission *submission_of(struct class *class, struct identity identity)
 {
     EACH (known, &class->submissions)
-        if (strcmp(known->id, identity.id) == 0 && strcmp(known->name, identity.name) == 0) return known;
+        if (strcmp(known->id, identity.id) == 0 && strcmp(known->name, identity.name) == 0)
+            return known;
 
     PUSH(&class->submissions, {.name = identity.name,
                                .id = identity.id,
@@ -175,7 +182,8 @@ void find_submissions(struct class *class)
 {
     const char *given = class->options->class_path;
     char *folder = realpath(given, NULL);
-    if (!folder) die("%s: %s", given, strerror(errno));
+    if (!folder)
+        die("%s: %s", given, strerror(errno));
 
     if (!is_folder(folder)) {
         folder = format("%s/download", class->work);
@@ -193,7 +201,9 @@ void find_submissions(struct class *class)
     }
 
     class->top = folder;
-    EACH (name, &names) add_entry(class, *name, &names);
+    EACH (name, &names)
+        add_entry(class, *name, &names);
     adopt_strays(class);
-    if (!class->submissions.count) die("%s holds no students: no Canvas or Moodle files, and no folders.", given);
+    if (!class->submissions.count)
+        die("%s holds no students: no Canvas or Moodle files, and no folders.", given);
 }

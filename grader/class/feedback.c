@@ -9,7 +9,8 @@ enum { UNUSED_SHOWN = 10 };
 // The files in feedback/ go back to students, so they have the final mark, but not the instructor's notes or flags.
 static void explain_mark(FILE *out, const struct class *class, const struct mark *mark)
 {
-    if (isnan(mark->score) || mark->score == mark->automatic) return;
+    if (isnan(mark->score) || mark->score == mark->automatic)
+        return;
 
     write_indented(out, 0,
                    format("\nThe mark of %s is %g of %d.", mark->name, round(100 * mark->score) / 100,
@@ -21,16 +22,19 @@ static void explain_mark(FILE *out, const struct class *class, const struct mark
 
     if (!isnan(mark->written))
         fprintf(out, "The written answers earned %g, and the score above is scaled to fill the rest.\n", mark->written);
-    if (!isnan(mark->penalty)) fprintf(out, "It was late, which cost %g.\n", mark->penalty);
+    if (!isnan(mark->penalty))
+        fprintf(out, "It was late, which cost %g.\n", mark->penalty);
 }
 
 static void list_unused(FILE *out, const struct class *class, const struct submission *submission, size_t most)
 {
-    EACH (problem, &submission->unread) write_indented(out, 4, *problem);
+    EACH (problem, &submission->unread)
+        write_indented(out, 4, *problem);
     for (size_t i = 0; i < MIN(submission->unused.count, most); i++)
         write_indented(out, 4, path_in_class(class, submission->unused.items[i]));
 
-    if (submission->unused.count > most) fprintf(out, "    and %zu more\n", submission->unused.count - most);
+    if (submission->unused.count > most)
+        fprintf(out, "    and %zu more\n", submission->unused.count - most);
 }
 
 static void write_report(const struct class *class, const struct submission *submission)
@@ -56,14 +60,17 @@ static void write_report(const struct class *class, const struct submission *sub
                 class->uses_gpu ? "gpu" : "sim", class->options->card->id);
     }
 
-    if (submission->unused.count || submission->unread.count) fputs("\nThese files were not used:\n", out);
+    if (submission->unused.count || submission->unread.count)
+        fputs("\nThese files were not used:\n", out);
     list_unused(out, class, submission, UNUSED_SHOWN);
 
     // A group reads one report, so it shows no member's own mark.
     EACH (mark, &class->marks)
-        if (mark->submission == submission && !*mark->group) explain_mark(out, class, mark);
+        if (mark->submission == submission && !*mark->group)
+            explain_mark(out, class, mark);
 
-    if (submission->alias) fprintf(out, "\nOn the leaderboard you are %s.\n", submission->alias);
+    if (submission->alias)
+        fprintf(out, "\nOn the leaderboard you are %s.\n", submission->alias);
     publish(draft, &class->out, format("feedback/%s.txt", submission->label));
 }
 
@@ -82,7 +89,8 @@ static void write_json(const struct class *class, const struct submission *submi
 
 static void write_sources(const struct class *class, const struct submission *submission)
 {
-    if (submission->own_files.count) mkdir(out_path(&class->out, "sources/%s", submission->label), 0700);
+    if (submission->own_files.count)
+        mkdir(out_path(&class->out, "sources/%s", submission->label), 0700);
 
     EACH (file, &submission->own_files)
         write_out(&class->out, format("sources/%s/%s", submission->label, file->name), file->text, file->bytes);
@@ -94,11 +102,14 @@ static void write_unused(const struct class *class)
     fputs("Files that were handed in and not used. Hidden files, and folders called build, are not listed.\n",
           draft->out);
 
-    if (class->strays.count) fputs("\nNo student's\n", draft->out);
-    EACH (name, &class->strays) write_indented(draft->out, 4, *name);
+    if (class->strays.count)
+        fputs("\nNo student's\n", draft->out);
+    EACH (name, &class->strays)
+        write_indented(draft->out, 4, *name);
 
     EACH (submission, &class->submissions) {
-        if (submission->unused.count || submission->unread.count) fprintf(draft->out, "\n%s\n", submission->label);
+        if (submission->unused.count || submission->unread.count)
+            fprintf(draft->out, "\n%s\n", submission->label);
         list_unused(draft->out, class, submission, SIZE_MAX);
     }
     publish(draft, &class->out, "unused.txt");

@@ -15,7 +15,8 @@ static bool is_clutter(const char *name, bool is_folder)
 static void walk(const char *path, struct strings *files, int depth)
 {
     struct stat status;
-    if (lstat(path, &status) != 0 || (depth && is_clutter(base_name(path), S_ISDIR(status.st_mode)))) return;
+    if (lstat(path, &status) != 0 || (depth && is_clutter(base_name(path), S_ISDIR(status.st_mode))))
+        return;
 
     if (!S_ISDIR(status.st_mode) || depth == DEPTH_LIMIT || files->count >= FILE_LIMIT) {
         PUSH(files, format("%s", path));
@@ -47,7 +48,8 @@ bool is_plain_file(const char *path)
 // WORK/LABEL.NUMBER/ARCHIVE/, and is shown from the archive's name on.
 const char *path_in_class(const struct class *class, const char *path)
 {
-    if (starts_with(path, class->top) && path[strlen(class->top)] == '/') return path + strlen(class->top) + 1;
+    if (starts_with(path, class->top) && path[strlen(class->top)] == '/')
+        return path + strlen(class->top) + 1;
     return strchr(path + strlen(class->work) + 1, '/') + 1;
 }
 

@@ -18,7 +18,8 @@ char *out_path(const struct out_folder *folder, const char *form, ...)
 
 static void must_write(const char *path, const char *text, size_t bytes)
 {
-    if (!write_file(path, text, bytes)) die("%s: %s", path, strerror(errno));
+    if (!write_file(path, text, bytes))
+        die("%s: %s", path, strerror(errno));
 }
 
 // An instructor may have marked up a file since it was written. Then it is moved aside, not lost. The stamp holds the
@@ -39,7 +40,8 @@ void write_out(const struct out_folder *folder, const char *name, const char *te
     bool is_unchanged = old && old_bytes == bytes && memcmp(old, text, bytes) == 0;
     if (old && !is_ours && !is_unchanged) {
         char *aside = arena_keep(&arena, format("%s.edited-%.6s", path, old_hash));
-        if (rename(path, aside) != 0) die("%s: %s", aside, strerror(errno));
+        if (rename(path, aside) != 0)
+            die("%s: %s", aside, strerror(errno));
 
         fprintf(stderr, "You had edited %s, so it is kept as %s.\n", name, base_name(aside));
         memset(old_hash, '-', strlen(old_hash));
@@ -56,16 +58,19 @@ void write_out(const struct out_folder *folder, const char *name, const char *te
 bool set_aside(struct out_folder *folder, const char *name)
 {
     char *path = out_path(folder, "%s", name);
-    if (access(path, F_OK) != 0) return false;
+    if (access(path, F_OK) != 0)
+        return false;
 
     if (!folder->earlier) {
         folder->earlier = out_path(folder, "earlier-XXXXXX");
-        if (!mkdtemp(folder->earlier)) die("%s: %s", folder->earlier, strerror(errno));
+        if (!mkdtemp(folder->earlier))
+            die("%s: %s", folder->earlier, strerror(errno));
     }
 
     // A student's sources and answers are both folders with the student's name.
     char *aside = format("%s/%s%s", folder->earlier, base_name(name), starts_with(name, "answers/") ? ".answers" : "");
-    if (rename(path, aside) != 0) die("%s: %s", aside, strerror(errno));
+    if (rename(path, aside) != 0)
+        die("%s: %s", aside, strerror(errno));
     return true;
 }
 

@@ -16,7 +16,8 @@ static int by_name(const void *a, const void *b)
     const struct term_student *first = *(struct term_student *const *)a;
     const struct term_student *second = *(struct term_student *const *)b;
     int order = strcmp(first->name_key, second->name_key);
-    if (!order) order = strcmp(first->id, second->id);
+    if (!order)
+        order = strcmp(first->id, second->id);
     return order ? order : strcmp(first->email, second->email);
 }
 
@@ -28,9 +29,11 @@ static double total_of(const struct term *term, const struct term_student *stude
     double weights = 0;
     EACH (lab, &term->labs) {
         const struct mark *mark = student->marks[lab->number];
-        if (lab->weight && mark && is_waiting(mark)) return NO_SCORE;
+        if (lab->weight && mark && is_waiting(mark))
+            return NO_SCORE;
 
-        if (mark && !isnan(mark->score)) points += lab->weight * 100 * mark->score / lab->most;
+        if (mark && !isnan(mark->score))
+            points += lab->weight * 100 * mark->score / lab->most;
         weights += lab->weight;
     }
     return ratio(points, weights);
@@ -40,7 +43,8 @@ static double total_of(const struct term *term, const struct term_student *stude
 static void choose_moodle_ids(const struct term *term)
 {
     bool are_ids_kept = true;
-    EACH (student, &term->students) are_ids_kept &= !(*student)->moodle_id || *(*student)->moodle_id;
+    EACH (student, &term->students)
+        are_ids_kept &= !(*student)->moodle_id || *(*student)->moodle_id;
 
     EACH (student, &term->students)
         if (!*(*student)->id && (*student)->moodle_id)
@@ -60,7 +64,8 @@ static void write_table(const struct term *term, const struct out_folder *folder
     struct draft *draft = draft_new();
     FILE *out = draft->out;
     fputs("student,id", out);
-    EACH (lab, &term->labs) fprintf(out, ",%s", lab->name);
+    EACH (lab, &term->labs)
+        fprintf(out, ",%s", lab->name);
     fputs(",total\n", out);
 
     EACH (student, &term->students) {
@@ -79,7 +84,8 @@ static const char *title_of(const struct term_lab *lab)
 {
     struct lab_entries labs = list_labs();
     EACH (entry, &labs)
-        if (strcmp(entry->name, lab->name) == 0) return base_name(entry->folder) + strlen("00-");
+        if (strcmp(entry->name, lab->name) == 0)
+            return base_name(entry->folder) + strlen("00-");
     return "";
 }
 
@@ -94,13 +100,15 @@ static bool write_canvas(const struct term *term, const struct out_folder *folde
             (struct import_row){.name = student->name, .canvas_id = student->canvas_id, .person = student->person};
         has_ids |= student->canvas_id != NULL;
     }
-    if (!has_ids) return false;
+    if (!has_ids)
+        return false;
 
     LIST(struct import_column) columns = {0};
     EACH (lab, &term->labs) {
         PUSH(&columns,
              {.lab = lab->name, .title = title_of(lab), .most = lab->most, .scores = allocate(count * sizeof(double))});
-        for (size_t i = 0; i < count; i++) LAST(&columns)->scores[i] = score_in(term->students.items[i], lab);
+        for (size_t i = 0; i < count; i++)
+            LAST(&columns)->scores[i] = score_in(term->students.items[i], lab);
     }
 
     struct draft *draft = draft_new();
@@ -121,16 +129,19 @@ static bool write_moodle(const struct term *term, const struct out_folder *folde
     if (with_address < from_moodle)
         printf("%zu of Moodle's students have no e-mail address in a worksheet, so moodle.csv cannot have them.\n",
                from_moodle - with_address);
-    if (!with_address) return false;
+    if (!with_address)
+        return false;
 
     struct draft *draft = draft_new();
     FILE *out = draft->out;
     fputs("Email address,Full name", out);
-    EACH (lab, &term->labs) fprintf(out, ",%s", lab->name);
+    EACH (lab, &term->labs)
+        fprintf(out, ",%s", lab->name);
     fputc('\n', out);
 
     EACH (student, &term->students) {
-        if (!(*student)->moodle_id || !*(*student)->email) continue;
+        if (!(*student)->moodle_id || !*(*student)->email)
+            continue;
 
         write_cell(out, (*student)->email);
         fputc(',', out);
@@ -150,7 +161,8 @@ static struct out_folder open_folder(const char *path)
         die("%s holds one lab's marks. Give --out another folder.", shown_path(path));
 
     umask(077);
-    if (mkdir(path, 0700) == 0) write_file(out_path(&folder, ".gitignore"), "*\n", 2);
+    if (mkdir(path, 0700) == 0)
+        write_file(out_path(&folder, ".gitignore"), "*\n", 2);
     if (mkdir(out_path(&folder, "%s", folder.stamps), 0700) != 0 && errno != EEXIST)
         die("%s: %s", path, strerror(errno));
     return folder;
@@ -182,8 +194,10 @@ int make_gradebook(const struct options *options)
 
     struct out_folder folder = open_folder(options->out_path);
     write_table(&term, &folder);
-    if (!write_canvas(&term, &folder)) set_aside(&folder, "canvas.csv");
-    if (!write_moodle(&term, &folder)) set_aside(&folder, "moodle.csv");
+    if (!write_canvas(&term, &folder))
+        set_aside(&folder, "canvas.csv");
+    if (!write_moodle(&term, &folder))
+        set_aside(&folder, "moodle.csv");
 
     struct draft *page = draft_new();
     write_term_page(page->out, &term);
@@ -191,8 +205,10 @@ int make_gradebook(const struct options *options)
 
     printf("%zu student%s and %zu lab%s.\n", term.students.count, plural(term.students.count), term.labs.count,
            plural(term.labs.count));
-    if (folder.earlier) printf("An import file with old marks has moved to %s.\n", shown_path(folder.earlier));
-    if (waiting) printf("%zu of them have no total, since a lab is waiting for you. The page lists those.\n", waiting);
+    if (folder.earlier)
+        printf("An import file with old marks has moved to %s.\n", shown_path(folder.earlier));
+    if (waiting)
+        printf("%zu of them have no total, since a lab is waiting for you. The page lists those.\n", waiting);
     printf("The gradebook is %s/gradebook.csv, and the page is gradebook.html beside it.\n", shown_path(folder.path));
     return waiting > 0;
 }

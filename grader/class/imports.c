@@ -7,7 +7,8 @@
 static bool is_heading_of(const char *heading, const struct import_column *column)
 {
     const char *id = strrchr(heading, '(');
-    if (!id || !ends_with(heading, ")") || strncasecmp(heading, "lab", strlen("lab")) != 0) return false;
+    if (!id || !ends_with(heading, ")") || strncasecmp(heading, "lab", strlen("lab")) != 0)
+        return false;
 
     const char *digits = heading + strlen("lab");
     digits += strspn(digits, " _-#");
@@ -24,8 +25,10 @@ static int column_in_export(const struct roster *roster, const struct import_col
 {
     int found = NO_COLUMN;
     for (int i = roster->identity_columns; (size_t)i < roster->sheet.header->cells.count; i++) {
-        if (!is_heading_of(cell(roster->sheet.header, i), column)) continue;
-        if (found != NO_COLUMN) return NO_COLUMN;
+        if (!is_heading_of(cell(roster->sheet.header, i), column))
+            continue;
+        if (found != NO_COLUMN)
+            return NO_COLUMN;
         found = i;
     }
     return found;
@@ -34,7 +37,8 @@ static int column_in_export(const struct roster *roster, const struct import_col
 static void write_cells(FILE *out, const struct sheet_row *row, size_t count)
 {
     for (size_t column = 0; column < count; column++) {
-        if (column) fputc(',', out);
+        if (column)
+            fputc(',', out);
         write_cell(out, unguarded(cell(row, (int)column)));
     }
 }
@@ -69,8 +73,10 @@ static void write_canvas_headings(FILE *out, const struct roster *export, const 
     }
 
     fputs("\n    Points Possible", out);
-    for (int column = 1; column < (export ? export->identity_columns : 5); column++) fputc(',', out);
-    for (size_t i = 0; i < count; i++) fprintf(out, ",%g", targets[i].most);
+    for (int column = 1; column < (export ? export->identity_columns : 5); column++)
+        fputc(',', out);
+    for (size_t i = 0; i < count; i++)
+        fprintf(out, ",%g", targets[i].most);
     fputc('\n', out);
 }
 
@@ -86,8 +92,10 @@ void write_canvas_import(FILE *out, const struct roster *roster, const struct im
     for (size_t row = 0; row < row_count; row++) {
         const struct person *person = rows[row].person;
         bool has_score = false;
-        for (size_t i = 0; i < column_count; i++) has_score |= !isnan(columns[i].scores[row]);
-        if (!has_score || !rows[row].canvas_id || (export && !person)) continue;
+        for (size_t i = 0; i < column_count; i++)
+            has_score |= !isnan(columns[i].scores[row]);
+        if (!has_score || !rows[row].canvas_id || (export && !person))
+            continue;
 
         if (export) {
             write_cells(out, person->row, export->identity_columns);
@@ -117,7 +125,8 @@ static char *moodle_grade(const struct sheet_row *row, int grade_column, double 
     parse_number(maximum, &most);
 
     char *grade = format("%.10g", round(100 * share * most) / 100);
-    if (strchr(maximum, ',') && strchr(grade, '.')) *strchr(grade, '.') = ',';
+    if (strchr(maximum, ',') && strchr(grade, '.'))
+        *strchr(grade, '.') = ',';
     return grade;
 }
 
@@ -129,7 +138,8 @@ void write_moodle_worksheet(FILE *out, const struct roster *roster, const struct
     fputc('\n', out);
 
     EACH (mark, marks) {
-        if (!mark->person) continue;
+        if (!mark->person)
+            continue;
 
         const struct sheet_row *row = mark->person->row;
         for (int column = 0; (size_t)column < width; column++) {
@@ -138,7 +148,8 @@ void write_moodle_worksheet(FILE *out, const struct roster *roster, const struct
                 text = moodle_grade(row, column, mark->score / most);
 
             // The last column is the instructor's feedback, which Moodle takes back, so it must not gain a guard.
-            if (column) fputc(',', out);
+            if (column)
+                fputc(',', out);
             if ((size_t)column + 1 == width && starts_with(text, "- "))
                 write_quoted(out, text);
             else

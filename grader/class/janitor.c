@@ -45,12 +45,14 @@ static void remove_abandoned_folders(const char *pattern)
 
     for (size_t i = 0; i < found.gl_pathc; i++) {
         int folder = open(found.gl_pathv[i], O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        if (folder < 0) continue;
+        if (folder < 0)
+            continue;
 
         struct stat status;
         bool is_ours = fstat(folder, &status) == 0 && status.st_uid == geteuid();
         bool was_locked = faccessat(folder, LOCKED_MARK, F_OK, 0) == 0;
-        if (is_ours && was_locked && flock(folder, LOCK_EX | LOCK_NB) == 0) remove_folder(found.gl_pathv[i]);
+        if (is_ours && was_locked && flock(folder, LOCK_EX | LOCK_NB) == 0)
+            remove_folder(found.gl_pathv[i]);
         close(folder);
     }
 
@@ -61,13 +63,15 @@ static void remove_abandoned_folders(const char *pattern)
 static void lock_folder(const char *path)
 {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (flock(folder, LOCK_EX) == 0) close(openat(folder, LOCKED_MARK, O_CREAT | O_WRONLY | O_CLOEXEC, 0600));
+    if (flock(folder, LOCK_EX) == 0)
+        close(openat(folder, LOCKED_MARK, O_CREAT | O_WRONLY | O_CLOEXEC, 0600));
 }
 
 static void wait_until_closed(int pipe)
 {
     char byte;
-    while (read(pipe, &byte, 1) < 0 && errno == EINTR) continue;
+    while (read(pipe, &byte, 1) < 0 && errno == EINTR)
+        continue;
 }
 
 // The janitor must not keep the terminal open, or the lock on the folder of marks.
@@ -79,7 +83,8 @@ static void close_all_but(int first, int second)
     int nothing = open("/dev/null", O_RDWR);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         int descriptor = (int)strtol(base_name(found.gl_pathv[i]), NULL, 10);
-        if (descriptor == first || descriptor == second || descriptor == nothing) continue;
+        if (descriptor == first || descriptor == second || descriptor == nothing)
+            continue;
 
         if (descriptor <= STDERR_FILENO)
             dup2(nothing, descriptor);
@@ -92,14 +97,16 @@ static void close_all_but(int first, int second)
 
 static _Noreturn void be_janitor(const char *folder, int alive_pipe, int ended_pipe)
 {
-    for (size_t i = 0; i < COUNT(interruptions); i++) signal(interruptions[i], SIG_IGN);
+    for (size_t i = 0; i < COUNT(interruptions); i++)
+        signal(interruptions[i], SIG_IGN);
     close_all_but(alive_pipe, ended_pipe);
     wait_until_closed(alive_pipe);
 
     // A compiler that has not stopped yet may still be adding files.
     for (int tries = 0; tries < REMOVAL_TRIES; tries++) {
         remove_folder(folder);
-        if (access(folder, F_OK) != 0) break;
+        if (access(folder, F_OK) != 0)
+            break;
         usleep(RETRY_US);
     }
 
@@ -110,14 +117,17 @@ static _Noreturn void be_janitor(const char *folder, int alive_pipe, int ended_p
 static void start_janitor(const char *folder)
 {
     int alive[2], ended[2];
-    if (pipe(alive) != 0 || pipe2(ended, O_CLOEXEC) != 0) die("pipe: %s", strerror(errno));
+    if (pipe(alive) != 0 || pipe2(ended, O_CLOEXEC) != 0)
+        die("pipe: %s", strerror(errno));
 
     fflush(NULL);
     pid_t child = fork();
-    if (child < 0) die("fork: %s", strerror(errno));
+    if (child < 0)
+        die("fork: %s", strerror(errno));
     if (child == 0) {
         setsid();
-        if (fork() == 0) be_janitor(folder, alive[0], ended[1]);
+        if (fork() == 0)
+            be_janitor(folder, alive[0], ended[1]);
         _exit(0);
     }
     waitpid(child, NULL, 0);
@@ -140,7 +150,8 @@ static void kill_children(void)
             child = child * 10 + (letter - '0');
         } else if (child > 0) {
             // The first process of a container adopts the janitor.
-            if (getsid(child) != janitor_session) kill(child, SIGKILL);
+            if (getsid(child) != janitor_session)
+                kill(child, SIGKILL);
             child = 0;
         }
     }
@@ -151,7 +162,8 @@ static void kill_children(void)
 // The workers end first. One that saw its files vanish could store a wrong mark.
 static void end_run(void)
 {
-    if (getpid() != main_process) return;
+    if (getpid() != main_process)
+        return;
 
     kill_children();
     detach_from_janitor();
@@ -174,7 +186,8 @@ static void catch_interruptions(void)
     for (size_t i = 0; i < COUNT(interruptions); i++) {
         struct sigaction before;
         sigaction(interruptions[i], NULL, &before);
-        if (before.sa_handler != SIG_IGN) sigaction(interruptions[i], &action, NULL);
+        if (before.sa_handler != SIG_IGN)
+            sigaction(interruptions[i], &action, NULL);
     }
 }
 
@@ -194,7 +207,8 @@ char *make_temporary_folder(const char *parent)
     free(pattern);
 
     char *folder = format("%s/cuda-lab-kit-%s-XXXXXX", parent, machine);
-    if (!mkdtemp(folder)) die("cannot write in %s: %s", parent, strerror(errno));
+    if (!mkdtemp(folder))
+        die("cannot write in %s: %s", parent, strerror(errno));
     lock_folder(folder);
     start_janitor(folder);
 

@@ -29,7 +29,8 @@ static struct term_student *find_namesake(const struct term *term, const struct 
 {
     EACH (student, &term->students) {
         bool has_same_id = (*student)->moodle_id && *mark->id && strcmp((*student)->moodle_id, mark->id) == 0;
-        if (has_same_id && strcmp((*student)->name_key, key) == 0 && !contradicts(*student, mark)) return *student;
+        if (has_same_id && strcmp((*student)->name_key, key) == 0 && !contradicts(*student, mark))
+            return *student;
     }
     return NULL;
 }
@@ -38,11 +39,14 @@ static struct term_student *find_student(const struct term *term, const struct m
                                          bool is_name_shared)
 {
     struct term_student *student = has_lasting_id(mark) ? table_get(&indexes.by_id, id_key(mark->id)) : NULL;
-    if (!student && *mark->email) student = table_get(&indexes.by_email, id_key(mark->email));
-    if (student) return student;
+    if (!student && *mark->email)
+        student = table_get(&indexes.by_email, id_key(mark->email));
+    if (student)
+        return student;
 
     student = table_get(&indexes.by_name, key);
-    if (student == &many || is_name_shared) return find_namesake(term, mark, key);
+    if (student == &many || is_name_shared)
+        return find_namesake(term, mark, key);
     return student && !contradicts(student, mark) ? student : NULL;
 }
 
@@ -67,7 +71,8 @@ static void learn_from(struct term_student *student, const struct mark *mark)
         table_put(&indexes.by_email, id_key(mark->email), student);
     }
 
-    if (mark->platform == CANVAS && is_digits(mark->id)) student->canvas_id = mark->id;
+    if (mark->platform == CANVAS && is_digits(mark->id))
+        student->canvas_id = mark->id;
     if (mark->platform == MOODLE)
         student->moodle_id = !student->moodle_id || strcmp(student->moodle_id, mark->id) == 0 ? mark->id : "";
 }
@@ -88,7 +93,8 @@ static void add_mark(struct term_student *student, const struct mark *mark, int 
 {
     const struct mark *known = student->marks[lab_number];
     bool is_empty = isnan(mark->score) && !is_waiting(mark);
-    if (known && is_empty) return;
+    if (known && is_empty)
+        return;
 
     if (known && (is_waiting(known) || !isnan(known->score)) && known->score != mark->score) {
         write_indented(
@@ -121,7 +127,8 @@ void join_marks(struct term *term, const struct marks *marks, int lab_number, co
         }
 
         struct term_student *student = find_student(term, mark, keys[i], table_get(&owners, keys[i]) == &many);
-        if (!student || (is_stranger && student->marks[lab_number])) student = new_student(term, mark, keys[i]);
+        if (!student || (is_stranger && student->marks[lab_number]))
+            student = new_student(term, mark, keys[i]);
 
         learn_from(student, mark);
         add_mark(student, mark, lab_number, folder);

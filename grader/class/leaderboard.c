@@ -20,7 +20,8 @@ static bool is_speed_check(const struct check *check)
 bool has_speed_check(const struct lab *lab)
 {
     for (size_t i = 0; i < lab->check_count; i++)
-        if (is_speed_check(&lab->checks[i])) return true;
+        if (is_speed_check(&lab->checks[i]))
+            return true;
     return false;
 }
 
@@ -29,12 +30,15 @@ static char *read_secret(const struct class *class)
 {
     char *path = out_path(&class->out, "results/.alias-secret");
     char *secret = read_file(path, 64, NULL);
-    if (secret) return secret;
+    if (secret)
+        return secret;
 
     uint64_t bits[2];
-    if (getrandom(bits, sizeof bits, 0) != sizeof bits) die("getrandom: %s", strerror(errno));
+    if (getrandom(bits, sizeof bits, 0) != sizeof bits)
+        die("getrandom: %s", strerror(errno));
     secret = format("%lx%lx", bits[0], bits[1]);
-    if (!write_file(path, secret, strlen(secret))) die("%s: %s", path, strerror(errno));
+    if (!write_file(path, secret, strlen(secret)))
+        die("%s: %s", path, strerror(errno));
     return secret;
 }
 
@@ -49,7 +53,8 @@ static const char *new_alias(const char *secret, const char *label, struct table
         uint64_t bits = hash_bytes(source, strlen(source)) >> 16;
         char *alias = format("%s %s %lu", colours[bits % COUNT(colours)], animals[bits / 16 % COUNT(animals)],
                              bits / 256 % 90 + 10);
-        if (table_get(taken, alias)) continue;
+        if (table_get(taken, alias))
+            continue;
 
         table_put(taken, alias, alias);
         return alias;
@@ -63,11 +68,14 @@ static double time_of(const struct lab *lab, const struct stored_result *result)
     struct table regions = {0};
     for (size_t i = 0; i < lab->check_count; i++) {
         const struct check *check = &lab->checks[i];
-        if (!is_speed_check(check)) continue;
-        if (!result->has_score || i >= result->checks.count || !result->checks.items[i].modelled_us) return 0;
+        if (!is_speed_check(check))
+            continue;
+        if (!result->has_score || i >= result->checks.count || !result->checks.items[i].modelled_us)
+            return 0;
 
         char *region = format("%s %s", check->region, check->groups ? check->groups : "");
-        if (!table_get(&regions, region)) time_us += result->checks.items[i].modelled_us;
+        if (!table_get(&regions, region))
+            time_us += result->checks.items[i].modelled_us;
         table_put(&regions, region, region);
     }
     table_free(&regions);
@@ -79,7 +87,8 @@ static int fastest_first(const void *a, const void *b)
 {
     const struct place *first = a;
     const struct place *second = b;
-    if (first->time_us != second->time_us) return first->time_us < second->time_us ? -1 : 1;
+    if (first->time_us != second->time_us)
+        return first->time_us < second->time_us ? -1 : 1;
     return strcmp(first->submission->alias, second->submission->alias);
 }
 
@@ -98,7 +107,8 @@ static void write_page(const struct class *class, const struct place *places, si
           "fastest</tr></thead>\n",
           out);
     for (size_t i = 0, rank = 1; i < count; i++) {
-        if (i && places[i].time_us > places[i - 1].time_us) rank = i + 1;
+        if (i && places[i].time_us > places[i - 1].time_us)
+            rank = i + 1;
         fprintf(out, "<tr><td class=number>%zu<td>%s<td class=number>%.1f us<td class=number>%.2fx</tr>\n", rank,
                 places[i].submission->alias, places[i].time_us, places[i].time_us / places[0].time_us);
     }
@@ -111,7 +121,8 @@ static void write_page(const struct class *class, const struct place *places, si
 // Once it has been asked for, it is kept up to date.
 void write_leaderboard(struct class *class)
 {
-    if (!class->options->wants_leaderboard && access(out_path(&class->out, "leaderboard.html"), F_OK) != 0) return;
+    if (!class->options->wants_leaderboard && access(out_path(&class->out, "leaderboard.html"), F_OK) != 0)
+        return;
 
     const char *secret = read_secret(class);
     struct table taken = {0};
@@ -121,7 +132,8 @@ void write_leaderboard(struct class *class)
 
     EACH (submission, &class->submissions) {
         double time_us = time_of(class->entry->lab, &submission->result);
-        if (!time_us) continue;
+        if (!time_us)
+            continue;
 
         submission->alias = new_alias(secret, submission->label, &taken);
         PUSH(&places, {submission, time_us});
@@ -131,6 +143,7 @@ void write_leaderboard(struct class *class)
     }
     publish(aliases, &class->out, "aliases.csv");
 
-    if (places.count) qsort(places.items, places.count, sizeof *places.items, fastest_first);
+    if (places.count)
+        qsort(places.items, places.count, sizeof *places.items, fastest_first);
     write_page(class, places.items, places.count);
 }

@@ -20,7 +20,8 @@ static bool is_reserved(const char *name)
 {
     static const char *const prefixes[] = {"cuda", "cublas", "CUBLAS_", "__", "atomic", "make_", "thrust"};
     for (size_t i = 0; i < COUNT(prefixes); i++)
-        if (starts_with(name, prefixes[i])) return true;
+        if (starts_with(name, prefixes[i]))
+            return true;
 
     return has_word(
         "if else for while do return break continue const static volatile void int unsigned long char float "
@@ -48,10 +49,12 @@ static size_t token_length(const char *at)
 {
     const char *end = at + 1;
     if (isalnum((unsigned char)*at) || *at == '_')
-        while (isalnum((unsigned char)*end) || *end == '_') end++;
+        while (isalnum((unsigned char)*end) || *end == '_')
+            end++;
 
     if (*at == '"') {
-        while (*end && *end != '"' && *end != '\n') end += end[0] == '\\' && end[1] ? 2 : 1;
+        while (*end && *end != '"' && *end != '\n')
+            end += end[0] == '\\' && end[1] ? 2 : 1;
         end += *end == '"';
     }
     return end - at;
@@ -100,7 +103,8 @@ static char *starter_path(const struct class *class)
 bool is_starter(const struct class *class, const char *path)
 {
     static uint64_t starter;
-    if (!starter) starter = fingerprint(starter_path(class));
+    if (!starter)
+        starter = fingerprint(starter_path(class));
     return fingerprint(path) == starter;
 }
 
@@ -129,14 +133,17 @@ void flag_likeness(struct class *class)
     glob_t answers = {0};
     glob(format("%s/solution/{%s,other/*}", folder, class->source_name), GLOB_BRACE, NULL, &answers);
     LIST(uint64_t) kits = {0};
-    for (size_t i = 0; i < answers.gl_pathc; i++) PUSH(&kits, fingerprint(answers.gl_pathv[i]));
+    for (size_t i = 0; i < answers.gl_pathc; i++)
+        PUSH(&kits, fingerprint(answers.gl_pathv[i]));
 
     EACH (submission, &class->submissions) {
-        if (!submission->source) continue;
+        if (!submission->source)
+            continue;
 
         uint64_t own = fingerprint(submission->source);
         bool is_kits = false;
-        EACH (known, &kits) is_kits |= own == *known;
+        EACH (known, &kits)
+            is_kits |= own == *known;
 
         if (is_kits)
             add_flag(&submission->flags, "same-as-solution");

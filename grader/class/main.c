@@ -12,9 +12,11 @@ int main(int count, char **words)
 
     static struct options options;
     options = parse_options(words + 1);
-    if (chdir(kit_root()) != 0) die("%s: %s", kit_root(), strerror(errno));
+    if (chdir(kit_root()) != 0)
+        die("%s: %s", kit_root(), strerror(errno));
 
-    if (options.wants_gradebook) return make_gradebook(&options);
+    if (options.wants_gradebook)
+        return make_gradebook(&options);
     if (!options.lab_word || !options.class_path)
         die("Name a lab, as in: ./grade lab04 --class submissions.zip --out marks");
     return mark_class(&options);

@@ -69,14 +69,19 @@ static struct mark read_mark(const struct sheet *sheet, const struct sheet_row *
                         .automatic =
                             number_in(sheet, row, has_details ? columns->automatic : columns->score, NO_SCORE)};
     check_id(sheet, row, mark.id);
-    if (has_details) refuse_edited_score(sheet, row, columns);
-    if (*late) mark.lateness = strcmp(late, "yes") == 0 ? LATE : ON_TIME;
+    if (has_details)
+        refuse_edited_score(sheet, row, columns);
+    if (*late)
+        mark.lateness = strcmp(late, "yes") == 0 ? LATE : ON_TIME;
 
     // Without the column, only Canvas gives an id and says who was late, and only Moodle gives an id and does not.
     const char *platform = cell(row, columns->platform);
-    if (!has_details && *mark.id) platform = *late ? "canvas" : "moodle";
-    if (strcmp(platform, "canvas") == 0) mark.platform = CANVAS;
-    if (strcmp(platform, "moodle") == 0) mark.platform = MOODLE;
+    if (!has_details && *mark.id)
+        platform = *late ? "canvas" : "moodle";
+    if (strcmp(platform, "canvas") == 0)
+        mark.platform = CANVAS;
+    if (strcmp(platform, "moodle") == 0)
+        mark.platform = MOODLE;
     return mark;
 }
 
@@ -104,7 +109,8 @@ static void count_failures(struct term_lab *lab, const char *folder)
         struct stored_result result = {0};
 
         if (ends_with(name, ".json") && read_result(path, &result) && strcmp(result.status, "graded") == 0) {
-            if (!lab->checks.count) take_titles(lab, result.json);
+            if (!lab->checks.count)
+                take_titles(lab, result.json);
             for (size_t j = 0; j < MIN(lab->checks.count, result.checks.count); j++) {
                 lab->checks.items[j].tried++;
                 lab->checks.items[j].failed += result.checks.items[j].has_failed;
@@ -128,7 +134,8 @@ static struct term_lab *lab_in(struct term *term, const char *folder, const stru
 
     int number = (int)(strtoul(conf + strlen("class 1 lab"), NULL, 10) % LAB_LIMIT);
     EACH (lab, &term->labs)
-        if (lab->number == number) return lab;
+        if (lab->number == number)
+            return lab;
 
     struct term_lab *lab = APPEND(&term->labs);
     *lab = (struct term_lab){.number = number, .weight = settings->weights[number]};
@@ -142,11 +149,13 @@ struct marks read_marked_lab(struct term *term, const char *folder, const struct
     *number = lab->number;
 
     struct sheet sheet = read_sheet(format("%s/marks.csv", folder), is_header);
-    if (!sheet.header || !sheet.rows.count) die("%s has no marks. Run --class on that folder again.", sheet.path);
+    if (!sheet.header || !sheet.rows.count)
+        die("%s has no marks. Run --class on that folder again.", sheet.path);
 
     struct columns columns = find_columns(sheet.header);
     struct marks marks = {0};
-    EACH (row, &sheet.rows) PUSH(&marks, read_mark(&sheet, row, &columns));
+    EACH (row, &sheet.rows)
+        PUSH(&marks, read_mark(&sheet, row, &columns));
 
     double most = number_in(&sheet, sheet.rows.items, columns.most, 100);
     if (most <= 0 || (lab->most && lab->most != most))

@@ -2,7 +2,6 @@
 #include "class.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -25,7 +24,8 @@ static char *result_for(const struct class *class, const struct own_files *files
                           "disk.\n\f{}\n");
 
         char *result = strstr(output, RESULT_MARK);
-        if (!result) continue;
+        if (!result)
+            continue;
 
         // The linker names the instructor's folders.
         remove_words(result, format("%s/", kit_root()));
@@ -38,8 +38,10 @@ static void start_marking(const struct class *class, const struct submission *su
 {
     fflush(NULL);
     pid_t child = fork();
-    if (child < 0) die("fork: %s", strerror(errno));
-    if (child > 0) return;
+    if (child < 0)
+        die("fork: %s", strerror(errno));
+    if (child > 0)
+        return;
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     store_result(class, submission, result_for(class, &submission->own_files));
@@ -57,14 +59,14 @@ static void show_bar(size_t done, size_t count, double elapsed_s)
 
 static void mark_all(const struct class *class, const struct queue *queue)
 {
-    cpu_set_t cores;
-    sched_getaffinity(0, sizeof cores, &cores);
-    size_t jobs = class->options->jobs ? class->options->jobs : CPU_COUNT(&cores);
-    if (class->uses_gpu) jobs = 1; // timed runs never share a GPU
+    size_t jobs = class->options->jobs ? class->options->jobs : core_count();
+    if (class->uses_gpu)
+        jobs = 1; // timed runs never share a GPU
 
     double start_s = now_s();
     for (size_t started = 0, done = 0; done < queue->count; done++) {
-        while (started < queue->count && started - done < jobs) start_marking(class, queue->items[started++]);
+        while (started < queue->count && started - done < jobs)
+            start_marking(class, queue->items[started++]);
 
         show_bar(done, queue->count, now_s() - start_s);
         wait(NULL);
@@ -78,7 +80,8 @@ static void try_private_cases(const struct class *class)
 {
     char *solution = format("%s/solution/%s", class->entry->folder, class->source_name);
     const struct lab *lab = class->entry->lab;
-    if (!lab->cases[lab->case_count - 1].is_private || access(solution, R_OK) != 0) return;
+    if (!lab->cases[lab->case_count - 1].is_private || access(solution, R_OK) != 0)
+        return;
 
     char *report = NULL;
     const char *command[] = {"build/grader", class->entry->name,       "--solution", "--device", "sim",
@@ -90,7 +93,8 @@ static void try_private_cases(const struct class *class)
 // A Slurm task is given a share such as "2/8", and marks every eighth submission.
 static bool is_in_share(const struct class *class, const struct submission *submission)
 {
-    if (!class->options->share) return true;
+    if (!class->options->share)
+        return true;
 
     char *rest;
     long share = strtol(class->options->share, &rest, 10);
@@ -102,18 +106,21 @@ static bool is_in_share(const struct class *class, const struct submission *subm
 static void excuse_failed_build(const struct class *class, struct submission *submission)
 {
     // On Gradescope the student reads the compiler's words at once, and can hand in again.
-    if (class->options->format == GRADESCOPE) return;
+    if (class->options->format == GRADESCOPE)
+        return;
 
     EACH (file, &submission->own_files) {
         const char *name = base_name(file->path);
         char *cause = explain_source(file->path, name);
         bool is_about_whole_file = cause && cause[strlen(name)] == ' ';
-        if (is_about_whole_file) leave_unmarked(submission, "refused", cause);
+        if (is_about_whole_file)
+            leave_unmarked(submission, "refused", cause);
     }
 
     const char *start = strstr(submission->result.report, "fatal error: ");
     const char *end = strstr(submission->result.report, ": No such file or directory");
-    if (submission->status || !start || end <= start) return;
+    if (submission->status || !start || end <= start)
+        return;
 
     start += strlen("fatal error: ");
     leave_unmarked(submission, "missing",
@@ -128,14 +135,17 @@ void mark_submissions(struct class *class)
     // An error may have been this machine's, so it is tried again.
     struct queue queue = {0};
     EACH (submission, &class->submissions) {
-        if (submission->status || !is_in_share(class, submission)) continue;
+        if (submission->status || !is_in_share(class, submission))
+            continue;
         if (!load_result(class, submission) || strcmp(submission->result.status, "error") == 0)
             PUSH(&queue, submission);
     }
 
     size_t count = class->submissions.count;
-    if (!options->share) fprintf(stderr, "%zu submission%s, %zu to mark.\n", count, plural(count), queue.count);
-    if (queue.count && !options->share) try_private_cases(class);
+    if (!options->share)
+        fprintf(stderr, "%zu submission%s, %zu to mark.\n", count, plural(count), queue.count);
+    if (queue.count && !options->share)
+        try_private_cases(class);
 
     if (queue.count && options->uses_slurm) {
         run_on_slurm(class, queue.count);

@@ -34,10 +34,12 @@ static bool is_named_by_account(const struct person *person, const char *name)
 static bool mentions_id(const struct person *person, const char *name)
 {
     size_t length = strlen(person->id);
-    if (!is_digits(person->id) || length < SHORTEST_ID_IN_A_NAME) return false;
+    if (!is_digits(person->id) || length < SHORTEST_ID_IN_A_NAME)
+        return false;
 
     for (const char *at = name; (at = strstr(at, person->id)); at++)
-        if ((at == name || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[length])) return true;
+        if ((at == name || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[length]))
+            return true;
     return false;
 }
 
@@ -50,7 +52,8 @@ static bool fits(const struct roster *roster, const struct person *person, const
     bool is_own_platform = submission->platform != FOLDERS && submission->platform == roster->platform;
     switch (way) {
     case BY_PLATFORM_ID:
-        if (submission->platform == CANVAS) return roster->platform != MOODLE && has_id(person, submission->id);
+        if (submission->platform == CANVAS)
+            return roster->platform != MOODLE && has_id(person, submission->id);
         return is_own_platform && has_id(person, submission->id) && fits_moodle_row(roster, person, key);
     case BY_ACCOUNT: return submission->platform == FOLDERS && is_named_by_account(person, name);
     case BY_NAME: return !is_own_platform && is_same_name(key, person->name_key);
@@ -67,11 +70,13 @@ static const struct person *find_sender(const struct roster *roster, const struc
         const struct person *found = NULL;
         size_t count = 0;
         EACH (person, &roster->people) {
-            if (!fits(roster, person, submission, name, key, way)) continue;
+            if (!fits(roster, person, submission, name, key, way))
+                continue;
             found = person;
             count++;
         }
-        if (count) return count == 1 ? found : NULL;
+        if (count)
+            return count == 1 ? found : NULL;
     }
     return NULL;
 }
@@ -82,9 +87,11 @@ static size_t shared_prefix_length(const struct class *class)
     const char *first = class->submissions.items[0].name;
     size_t length = strlen(first);
     EACH (submission, &class->submissions)
-        while (strncmp(first, submission->name, length) != 0) length--;
+        while (strncmp(first, submission->name, length) != 0)
+            length--;
 
-    while (length && first[length - 1] != '-') length--;
+    while (length && first[length - 1] != '-')
+        length--;
     return class->submissions.count > 1 || starts_with(first, "lab") ? length : 0;
 }
 
@@ -94,16 +101,20 @@ static void find_moodle_groups(const struct class *class)
 {
     struct roster *roster = class->roster;
     struct table names = {0};
-    EACH (submission, &class->submissions) table_put(&names, name_key(submission->name), submission);
+    EACH (submission, &class->submissions)
+        table_put(&names, name_key(submission->name), submission);
 
     for (int column = roster->grade_column - 1; column >= MAX(2, roster->grade_column - 2); column--) {
         bool holds_groups = column == column_named(roster->sheet.header, "group");
-        EACH (person, &roster->people) holds_groups |= table_get(&names, name_key(cell(person->row, column))) != NULL;
+        EACH (person, &roster->people)
+            holds_groups |= table_get(&names, name_key(cell(person->row, column))) != NULL;
 
         // A marker may be a student too, but every marker has the name of a person.
-        if (!holds_groups || column == column_named(roster->sheet.header, "marker")) continue;
+        if (!holds_groups || column == column_named(roster->sheet.header, "marker"))
+            continue;
 
-        EACH (person, &roster->people) person->group = cell(person->row, column);
+        EACH (person, &roster->people)
+            person->group = cell(person->row, column);
         break;
     }
     table_free(&names);
@@ -116,8 +127,10 @@ static const char *find_group(const struct roster *roster, const char *name)
     const char *alike = NULL;
     bool is_unique = true;
     EACH (person, &roster->people) {
-        if (!*person->group) continue;
-        if (strcmp(person->group, name) == 0) return person->group;
+        if (!*person->group)
+            continue;
+        if (strcmp(person->group, name) == 0)
+            return person->group;
 
         char *group_key = name_key(person->group);
         if (*key && strcmp(group_key, key) == 0) {
@@ -134,7 +147,8 @@ static int lateness_in_worksheet(const struct roster *roster, const struct perso
 {
     if (roster->platform != MOODLE || column_named(roster->sheet.header, "maximumgrade") == NO_COLUMN)
         return LATENESS_UNKNOWN;
-    if (roster->status_column == NO_COLUMN) return LATENESS_UNKNOWN;
+    if (roster->status_column == NO_COLUMN)
+        return LATENESS_UNKNOWN;
 
     return has_word(cell(person->row, roster->status_column), "late") ? LATE : ON_TIME;
 }
@@ -160,14 +174,19 @@ static void give(struct mark *mark, struct submission *submission, const struct 
 static void add_own_row(struct class *class, struct submission *submission)
 {
     struct mark mark = {.name = submission->name, .id = submission->id, .email = "", .group = ""};
-    if (class->roster) add_flag(&mark.flags, NOT_ON_ROSTER);
-    if (submission->has_doubtful_id) add_flag(&mark.flags, "doubtful-id");
+    if (class->roster)
+        add_flag(&mark.flags, NOT_ON_ROSTER);
+    if (submission->has_doubtful_id)
+        add_flag(&mark.flags, "doubtful-id");
 
     // With a roster, the id of a stranger might be that of someone on it.
-    if (class->roster && person_with_id(class->roster, mark.id)) mark.id = "";
+    if (class->roster && person_with_id(class->roster, mark.id))
+        mark.id = "";
 
-    if (!class->roster && *mark.id) mark.platform = submission->platform;
-    if (mark.platform == CANVAS) mark.canvas_id = mark.id;
+    if (!class->roster && *mark.id)
+        mark.platform = submission->platform;
+    if (mark.platform == CANVAS)
+        mark.canvas_id = mark.id;
 
     give(&mark, submission, class->roster);
     PUSH(&class->marks, mark);
@@ -176,7 +195,8 @@ static void add_own_row(struct class *class, struct submission *submission)
 // A Canvas id is certain if Canvas's export has it, or if the download and a plain list agree on it.
 static void note_canvas_id(struct mark *mark, const struct submission *submission, const struct person *sender)
 {
-    if (submission->platform != CANVAS || !*submission->id || mark->canvas_id) return;
+    if (submission->platform != CANVAS || !*submission->id || mark->canvas_id)
+        return;
 
     if (sender && has_id(sender, submission->id) && is_digits(mark->id)) {
         mark->platform = CANVAS;
@@ -193,16 +213,20 @@ static bool match(struct class *class, struct submission *submission, size_t pre
     const char *short_name = submission->name + prefix_length;
 
     const struct person *sender = find_sender(roster, submission, submission->name);
-    if (!sender && prefix_length) sender = find_sender(roster, submission, short_name);
+    if (!sender && prefix_length)
+        sender = find_sender(roster, submission, short_name);
 
     const char *group = find_group(roster, submission->name);
-    if (!group && prefix_length) group = find_group(roster, short_name);
+    if (!group && prefix_length)
+        group = find_group(roster, short_name);
 
     for (size_t i = 0; i < roster->people.count; i++) {
         struct mark *mark = &class->marks.items[i];
-        if (group ? strcmp(mark->person->group, group) != 0 : mark->person != sender) continue;
+        if (group ? strcmp(mark->person->group, group) != 0 : mark->person != sender)
+            continue;
 
-        if (group) mark->group = group;
+        if (group)
+            mark->group = group;
         give(mark, submission, roster);
         note_canvas_id(mark, submission, sender);
     }
@@ -213,11 +237,13 @@ void match_people(struct class *class)
 {
     const struct roster *roster = class->roster;
     if (!roster) {
-        EACH (submission, &class->submissions) add_own_row(class, submission);
+        EACH (submission, &class->submissions)
+            add_own_row(class, submission);
         return;
     }
 
-    if (roster->platform == MOODLE) find_moodle_groups(class);
+    if (roster->platform == MOODLE)
+        find_moodle_groups(class);
     EACH (person, &roster->people)
         PUSH(&class->marks, {.name = person->name,
                              .id = person->id,

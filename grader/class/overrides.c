@@ -22,7 +22,8 @@ struct columns {
 
 void add_flag(char **flags, const char *flag)
 {
-    if (!has_word(*flags, flag)) append(flags, "%s%s", *flags && **flags ? " " : "", flag);
+    if (!has_word(*flags, flag))
+        append(flags, "%s%s", *flags && **flags ? " " : "", flag);
 }
 
 bool is_waiting(const struct mark *mark)
@@ -74,7 +75,8 @@ static struct columns find_columns(const struct sheet *sheet)
 static double read_points(const struct sheet *sheet, const struct sheet_row *row, int column, double most)
 {
     const char *text = cell(row, column);
-    if (!*text) return NO_SCORE;
+    if (!*text)
+        return NO_SCORE;
 
     double points;
     if (!parse_number(text, &points) || points < 0 || points > most)
@@ -86,9 +88,12 @@ static double read_points(const struct sheet *sheet, const struct sheet_row *row
 static int read_lateness(const struct sheet *sheet, const struct sheet_row *row, int column)
 {
     char *word = name_key(cell(row, column));
-    if (!*word) return LATENESS_UNKNOWN;
-    if (has_word("yes y true 1", word)) return LATE;
-    if (has_word("no n false 0", word)) return ON_TIME;
+    if (!*word)
+        return LATENESS_UNKNOWN;
+    if (has_word("yes y true 1", word))
+        return LATE;
+    if (has_word("no n false 0", word))
+        return ON_TIME;
     refuse_row(sheet, row, "late must be yes, no or empty, not \"%s\".", cell(row, column));
 }
 
@@ -108,7 +113,8 @@ static struct override read_override(const struct sheet *sheet, const struct she
     char *reason = format("%s", cell(row, columns.reason));
     bool has_extra_cells = false;
     for (size_t column = width; column < row->cells.count; column++) {
-        if (*cell(row, (int)column)) append(&reason, ", %s", cell(row, (int)column));
+        if (*cell(row, (int)column))
+            append(&reason, ", %s", cell(row, (int)column));
         has_extra_cells |= *cell(row, (int)column) != '\0';
     }
     if (has_extra_cells && (columns.reason != (int)width - 1 || is_digits(cell(row, columns.reason))))
@@ -140,10 +146,14 @@ static void merge(const struct sheet *sheet, struct override *known, struct over
 
     struct override winner = new.is_for_group ? *known : new;
     struct override other = new.is_for_group ? new : *known;
-    if (isnan(winner.score)) winner.score = other.score;
-    if (isnan(winner.written)) winner.written = other.written;
-    if (!winner.lateness) winner.lateness = other.lateness;
-    if (!*winner.reason) winner.reason = other.reason;
+    if (isnan(winner.score))
+        winner.score = other.score;
+    if (isnan(winner.written))
+        winner.written = other.written;
+    if (!winner.lateness)
+        winner.lateness = other.lateness;
+    if (!*winner.reason)
+        winner.reason = other.reason;
     *known = winner;
 }
 
@@ -174,13 +184,15 @@ static void assign(const struct sheet *sheet, const struct marks *marks, char *(
         override.is_for_group = way == BY_GROUP;
 
         for (size_t i = 0; *key && i < marks->count; i++) {
-            if (strcmp(keys[i][way], key) != 0) continue;
+            if (strcmp(keys[i][way], key) != 0)
+                continue;
             if (found++ && way != BY_GROUP)
                 refuse_row(sheet, override.row, "more than one student is \"%s\". Use the id.", who);
 
             merge(sheet, &overrides[i], override, &marks->items[i]);
         }
-        if (found) return;
+        if (found)
+            return;
     }
 
     refuse_row(
@@ -195,16 +207,19 @@ static struct override *read_overrides(const struct marks *marks, const char *fo
 {
     struct override *overrides = allocate(marks->count * sizeof *overrides);
     char *path = find_file(folder);
-    if (!path) return overrides;
+    if (!path)
+        return overrides;
 
     char *(*keys)[WAY_COUNT] = allocate(marks->count * sizeof *keys);
     for (size_t i = 0; i < marks->count; i++)
-        for (enum way way = 0; way < WAY_COUNT; way++) keys[i][way] = key_of(&marks->items[i], way);
+        for (enum way way = 0; way < WAY_COUNT; way++)
+            keys[i][way] = key_of(&marks->items[i], way);
 
     struct sheet sheet = read_sheet(path, is_header);
     struct columns columns = find_columns(&sheet);
     EACH (row, &sheet.rows) {
-        if (*cell(row, 0) == '#') continue;
+        if (*cell(row, 0) == '#')
+            continue;
 
         struct override override = read_override(&sheet, row, columns, most, most_written);
         assign(&sheet, marks, keys, unguarded(cell(row, columns.id)), override, overrides);
@@ -214,7 +229,8 @@ static struct override *read_overrides(const struct marks *marks, const char *fo
 
 static void settle(struct mark *mark, struct override override, double most, double most_written, double late_percent)
 {
-    if (!override.row) override = (struct override){.score = NO_SCORE, .written = NO_SCORE, .reason = ""};
+    if (!override.row)
+        override = (struct override){.score = NO_SCORE, .written = NO_SCORE, .reason = ""};
     mark->note = override.reason;
     mark->written = override.written;
     mark->penalty = NO_SCORE;
@@ -227,15 +243,18 @@ static void settle(struct mark *mark, struct override override, double most, dou
     }
 
     mark->score = mark->automatic;
-    if (isnan(mark->automatic)) return;
+    if (isnan(mark->automatic))
+        return;
 
     if (most_written && isnan(mark->written) && mark->answer_files) {
         mark->score = NO_SCORE;
         mark->status = "unread";
         return;
     }
-    if (most_written && isnan(mark->written)) mark->written = 0;
-    if (most_written) mark->score = mark->automatic * (most - most_written) / most + mark->written;
+    if (most_written && isnan(mark->written))
+        mark->written = 0;
+    if (most_written)
+        mark->score = mark->automatic * (most - most_written) / most + mark->written;
 
     int lateness = override.lateness ? override.lateness : (int)mark->lateness;
     if (lateness == LATE && late_percent) {
@@ -248,7 +267,8 @@ void settle_marks(struct marks *marks, const char *folder, const char *lab, doub
                   const struct term_settings *term)
 {
     double most_written = term->written_points[strtol(lab + strlen("lab"), NULL, 10)];
-    if (most_written > most) die("In course.conf, written.%s is more than the lab's %g points.", lab, most);
+    if (most_written > most)
+        die("In course.conf, written.%s is more than the lab's %g points.", lab, most);
 
     struct override *overrides = read_overrides(marks, folder, most, most_written);
     for (size_t i = 0; i < marks->count; i++)

@@ -15,7 +15,8 @@ enum { RESULT_LIMIT_BYTES = 4 << 20, VERSION = 2 };
 static char *key_for(const struct class *class, const struct submission *submission)
 {
     char *key = format("%lx", class->kit_hash);
-    EACH (file, &submission->own_files) append(&key, "-%lx", hash_bytes(file->text, file->bytes));
+    EACH (file, &submission->own_files)
+        append(&key, "-%lx", hash_bytes(file->text, file->bytes));
     return key;
 }
 
@@ -28,7 +29,8 @@ void store_result(const struct class *class, const struct submission *submission
 {
     char *text = format("result %d %s\n%s", VERSION, key_for(class, submission), result);
     char *path = result_path(class, submission);
-    if (!write_file(path, text, strlen(text))) die("%s: %s", path, strerror(errno));
+    if (!write_file(path, text, strlen(text)))
+        die("%s: %s", path, strerror(errno));
 }
 
 static void parse_scores(char *lines, struct stored_result *result)
@@ -39,8 +41,10 @@ static void parse_scores(char *lines, struct stored_result *result)
 
     for (char *line; (line = strsep(&lines, "\n")) && *line;) {
         struct check_result check = {.has_failed = strcmp(strsep(&line, " "), "failed") == 0};
-        if (line) check.score = (int)strtol(line, &line, 10);
-        if (line) check.modelled_us = strtod(line, NULL);
+        if (line)
+            check.score = (int)strtol(line, &line, 10);
+        if (line)
+            check.modelled_us = strtod(line, NULL);
         PUSH(&result->checks, check);
     }
 }
@@ -48,7 +52,8 @@ static void parse_scores(char *lines, struct stored_result *result)
 bool read_result(const char *path, struct stored_result *result)
 {
     char *rest = read_file(path, RESULT_LIMIT_BYTES, NULL);
-    if (!rest || !(starts_with(rest, "result 1 ") || starts_with(rest, "result 2 "))) return false;
+    if (!rest || !(starts_with(rest, "result 1 ") || starts_with(rest, "result 2 ")))
+        return false;
 
     *result = (struct stored_result){.text = rest};
     result->key = strsep(&rest, "\n") + strlen("result N ");
@@ -56,7 +61,8 @@ bool read_result(const char *path, struct stored_result *result)
     result->report = strsep(&rest, "\f");
     result->json = strsep(&rest, "\f");
     result->questions = rest;
-    if (!result->json) return false;
+    if (!result->json)
+        return false;
 
     parse_scores(scores, result);
     return true;

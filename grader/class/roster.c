@@ -14,14 +14,16 @@
 static bool has_sis_column(const struct sheet_row *header)
 {
     EACH (heading, &header->cells)
-        if (strstr(*heading, "SIS") || strcasestr(*heading, "sis ") == *heading) return true;
+        if (strstr(*heading, "SIS") || strcasestr(*heading, "sis ") == *heading)
+            return true;
     return false;
 }
 
 static bool is_canvas_header(const struct sheet_row *row)
 {
     int id_column = column_named(row, "id");
-    if (column_named(row, "student lastname") > 0) return false;
+    if (column_named(row, "student lastname") > 0)
+        return false;
 
     bool has_section = column_named(row, "section") > id_column && column_named(row, "student") == 0;
     return (id_column == 1 || id_column == 2) && (has_sis_column(row) || has_section);
@@ -38,15 +40,20 @@ static size_t participant_word_length(const char *text)
 static bool is_maximum_column(const struct sheet_row *rows, size_t count, int column)
 {
     double first, number;
-    if (!parse_number(cell(&rows[1], column), &first) || first <= 0) return false;
+    if (!parse_number(cell(&rows[1], column), &first) || first <= 0)
+        return false;
 
     for (size_t i = 1; i < count; i++) {
         const char *grade = cell(&rows[i], column - 1);
-        if (!participant_word_length(cell(&rows[i], 0))) continue;
+        if (!participant_word_length(cell(&rows[i], 0)))
+            continue;
 
-        if (!parse_number(cell(&rows[i], column), &number) || number != first) return false;
-        if (*grade && !parse_number(grade, &number)) return false;
-        if (!*cell(&rows[i], column + 1) || parse_number(cell(&rows[i], column + 1), &number)) return false;
+        if (!parse_number(cell(&rows[i], column), &number) || number != first)
+            return false;
+        if (*grade && !parse_number(grade, &number))
+            return false;
+        if (!*cell(&rows[i], column + 1) || parse_number(cell(&rows[i], column + 1), &number))
+            return false;
     }
     return true;
 }
@@ -61,7 +68,8 @@ static int moodle_grade_column(const struct sheet_row *rows, size_t count)
         return column_named(rows, "grade") == maximum_column - 1 ? maximum_column - 1 : NO_COLUMN;
 
     for (int column = 3; (size_t)column < rows->cells.count; column++)
-        if (is_maximum_column(rows, count, column)) return column - 1;
+        if (is_maximum_column(rows, count, column))
+            return column - 1;
     return NO_COLUMN;
 }
 
@@ -75,28 +83,33 @@ static const char *first_email(const struct sheet_row *row, int end_column)
 {
     for (int column = 0; column < end_column; column++) {
         const char *text = cell(row, column);
-        if (strchr(text, '@') > text && !strchr(text, ' ')) return text;
+        if (strchr(text, '@') > text && !strchr(text, ' '))
+            return text;
     }
     return "";
 }
 
 static const char *id_in(const struct sheet_row *row, int column)
 {
-    if (*cell(row, column)) drop_zero_fraction(row->cells.items[column]);
+    if (*cell(row, column))
+        drop_zero_fraction(row->cells.items[column]);
     return cell(row, column);
 }
 
 static void add_person(struct roster *roster, struct person person)
 {
     check_id(&roster->sheet, person.row, person.id);
-    if (!*person.name) person.name = person.id;
+    if (!*person.name)
+        person.name = person.id;
     person.name_key = name_key(person.name);
     person.id_key = id_key(person.id);
 
     // Canvas lists a student once for each section, and lists are pasted together.
     const struct person *twin = *person.id ? person_with_id(roster, person.id) : NULL;
-    if (twin && strcmp(twin->name_key, person.name_key) == 0) return;
-    if (twin) refuse_row(&roster->sheet, person.row, "the id %s is also on line %d.", person.id, twin->row->line);
+    if (twin && strcmp(twin->name_key, person.name_key) == 0)
+        return;
+    if (twin)
+        refuse_row(&roster->sheet, person.row, "the id %s is also on line %d.", person.id, twin->row->line);
 
     PUSH(&roster->people, person);
 }
@@ -113,13 +126,15 @@ static void read_canvas(struct roster *roster)
     roster->identity_columns = column_named(header, "section") + 1;
     if (!roster->identity_columns) {
         int column = id_column;
-        while ((size_t)column < header->cells.count && !ends_with(cell(header, column), ")")) column++;
+        while ((size_t)column < header->cells.count && !ends_with(cell(header, column), ")"))
+            column++;
         roster->identity_columns = column;
     }
 
     EACH (row, &roster->sheet.rows) {
         if (!*cell(row, id_column)) {
-            if (strcasestr(cell(row, 0), "possible") || !roster->people.count) roster->points_row = row;
+            if (strcasestr(cell(row, 0), "possible") || !roster->people.count)
+                roster->points_row = row;
             continue;
         }
 
@@ -164,7 +179,8 @@ static void read_moodle(struct roster *roster, int grade_column)
 static bool is_column_of_ids(const struct sheet *sheet, int column)
 {
     EACH (row, &sheet->rows)
-        if (!strpbrk(cell(row, column), "0123456789") || strchr(cell(row, column), ' ')) return false;
+        if (!strpbrk(cell(row, column), "0123456789") || strchr(cell(row, column), ' '))
+            return false;
     return true;
 }
 
@@ -197,8 +213,10 @@ static void read_list(struct roster *roster)
                                 .row = row};
         if (!*person.name && last_column != NO_COLUMN)
             person.name = format("%s %s", cell(row, first_column), cell(row, last_column));
-        if (!*person.name && !*person.id) person.name = person.email;
-        if (!*person.name && !*person.id) refuse_row(sheet, row, "this row has neither an id nor a name.");
+        if (!*person.name && !*person.id)
+            person.name = person.email;
+        if (!*person.name && !*person.id)
+            refuse_row(sheet, row, "this row has neither an id nor a name.");
 
         add_person(roster, person);
     }
@@ -208,17 +226,20 @@ static void read_list(struct roster *roster)
 static void refuse_if_rearranged(const struct sheet *sheet)
 {
     const struct sheet_row *header = sheet->header;
-    if (!header) return;
+    if (!header)
+        return;
 
     bool has_points_row = false;
     EACH (row, &sheet->rows)
-        EACH (text, &row->cells) has_points_row |= strcasecmp(*text, "Points Possible") == 0;
+        EACH (text, &row->cells)
+            has_points_row |= strcasecmp(*text, "Points Possible") == 0;
 
     if (has_points_row || (has_sis_column(header) && column_named(header, "id") != NO_COLUMN))
         die("%s is from Canvas, but does not start with the columns Student and ID. Export it again.", sheet->path);
 
     int identifier_column = column_named(header, "identifier");
-    if (!sheet->rows.count || !starts_with(cell(sheet->rows.items, identifier_column), "Participant ")) return;
+    if (!sheet->rows.count || !starts_with(cell(sheet->rows.items, identifier_column), "Participant "))
+        return;
 
     if (column_named(header, "scale") != NO_COLUMN)
         die("%s is a worksheet of an assignment that is graded on a scale. Grade it in points.", sheet->path);
@@ -242,7 +263,8 @@ struct roster *read_roster(const char *path)
         read_list(roster);
     }
 
-    if (!roster->people.count) die("%s lists no students.", roster->sheet.path);
+    if (!roster->people.count)
+        die("%s lists no students.", roster->sheet.path);
     return roster;
 }
 
@@ -251,7 +273,8 @@ const struct person *person_with_id(const struct roster *roster, const char *id)
     char *key = id_key(id);
     const struct person *found = NULL;
     EACH (person, &roster->people)
-        if (*key && !found && strcmp(person->id_key, key) == 0) found = person;
+        if (*key && !found && strcmp(person->id_key, key) == 0)
+            found = person;
     free(key);
     return found;
 }

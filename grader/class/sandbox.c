@@ -26,7 +26,8 @@ static struct words_list shown, sources; // folders in the sandbox, and where ea
 
 static void add_words(struct words_list *list, const char *const *words)
 {
-    for (; *words; words++) PUSH(list, (char *)*words);
+    for (; *words; words++)
+        PUSH(list, (char *)*words);
 }
 #define ADD(list, ...) add_words(list, (const char *[]){__VA_ARGS__, NULL})
 
@@ -34,7 +35,8 @@ static void add_matches(struct words_list *list, const char *pattern)
 {
     glob_t found = {0};
     glob(pattern, GLOB_BRACE, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) ADD(list, found.gl_pathv[i]);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        ADD(list, found.gl_pathv[i]);
 }
 
 static struct words_list devices_for(const struct class *class)
@@ -48,9 +50,11 @@ static void add_bubblewrap(struct words_list *command, const struct class *class
 {
     ADD(command, "bwrap", "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--as-pid-1",
         "--proc", "/proc");
-    for (size_t i = 0; i < shown.count; i++) ADD(command, "--ro-bind", sources.items[i], shown.items[i]);
+    for (size_t i = 0; i < shown.count; i++)
+        ADD(command, "--ro-bind", sources.items[i], shown.items[i]);
     struct words_list devices = devices_for(class);
-    EACH (device, &devices) ADD(command, "--dev-bind", *device, *device);
+    EACH (device, &devices)
+        ADD(command, "--dev-bind", *device, *device);
     ADD(command, "--ro-bind", job, "/kit", "--bind", format("%s/" SCRATCH, job), format("/kit/%s", SCRATCH),
         "--remount-ro", "/", "--chdir", "/kit");
 }
@@ -71,9 +75,11 @@ static _Noreturn void enter(const struct class *class, const char *job, uid_t us
 {
     struct words_list command = {0};
     const char *root = method == BUBBLEWRAP ? "/kit" : job;
-    if (method == BUBBLEWRAP) add_bubblewrap(&command, class, job);
+    if (method == BUBBLEWRAP)
+        add_bubblewrap(&command, class, job);
     // Set inside the sandbox, the process limit counts only what is in it.
-    if (method != NO_SANDBOX) ADD(&command, "prlimit", format("--nproc=%d", PROCESS_LIMIT));
+    if (method != NO_SANDBOX)
+        ADD(&command, "prlimit", format("--nproc=%d", PROCESS_LIMIT));
     add_words(&command, inner);
     PUSH(&command, NULL);
     const char *visible = getenv("CUDA_VISIBLE_DEVICES"), *libraries = getenv("LD_LIBRARY_PATH");
@@ -87,12 +93,15 @@ static _Noreturn void enter(const struct class *class, const char *job, uid_t us
     detach_from_janitor();
     setsid();
     set_limits(class);
-    if (user) become_user(user);
+    if (user)
+        become_user(user);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (chdir(job) != 0) die("%s: %s", job, strerror(errno));
+    if (chdir(job) != 0)
+        die("%s: %s", job, strerror(errno));
     if (method == OTHER_USER) {
         struct words_list readable = devices_for(class);
-        EACH (folder, &shown) ADD(&readable, *folder);
+        EACH (folder, &shown)
+            ADD(&readable, *folder);
         ADD(&readable, job, "/proc");
         confine_without_namespaces(readable.items, readable.count, SCRATCH);
     }
@@ -104,8 +113,10 @@ static void end_everything(pid_t child, uid_t user)
 {
     kill(-child, SIGKILL);
     waitpid(child, NULL, 0);
-    if (!user || (child = fork()) < 0) return;
-    if (child == 0) become_user(user), kill(-1, SIGKILL), _exit(0);
+    if (!user || (child = fork()) < 0)
+        return;
+    if (child == 0)
+        become_user(user), kill(-1, SIGKILL), _exit(0);
     waitpid(child, NULL, 0);
 }
 
@@ -113,7 +124,8 @@ static bool copy_in(const char *job, const struct own_files *files)
 {
     EACH (file, files) {
         char *copy = format("%s/%s", job, file->name);
-        if (!write_file(copy, file->text, file->bytes) || chmod(copy, 0644) != 0) return false;
+        if (!write_file(copy, file->text, file->bytes) || chmod(copy, 0644) != 0)
+            return false;
     }
     return true;
 }
@@ -132,7 +144,8 @@ static char *run_inside(const struct class *class, const struct own_files *files
     job = realpath(job, NULL);
     fflush(NULL);
     pid_t child = fork();
-    if (child < 0) die("fork: %s", strerror(errno));
+    if (child < 0)
+        die("fork: %s", strerror(errno));
     if (child == 0) {
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         dup2(ends[1], STDOUT_FILENO);
@@ -176,7 +189,8 @@ static void make_stage(const struct class *class)
 {
     // Root's TMPDIR may be closed to the user that root becomes.
     const char *parent = getenv("TMPDIR");
-    if (!parent || geteuid() == 0) parent = "/tmp";
+    if (!parent || geteuid() == 0)
+        parent = "/tmp";
 
     char *top = make_temporary_folder(parent), *output = NULL;
     stage_folder = format("%s/stage", top);
@@ -184,18 +198,21 @@ static void make_stage(const struct class *class)
                                      stage_folder, NULL},
                     &output) != 0)
         die("Cannot set up the sandbox:\n%s", output);
-    if (geteuid() == 0) chmod(top, 0711);
+    if (geteuid() == 0)
+        chmod(top, 0711);
     add_matches(&shown, class->uses_gpu ? "/{usr,bin,lib,lib64,etc/alternatives,etc/ld.so.cache,sys}"
                                         : "/{usr,bin,lib,lib64,etc/alternatives,etc/ld.so.cache}");
     for (char *line; (line = strsep(&output, "\n"));)
-        if (*line == '/' && !starts_with(line, "/usr/")) ADD(&shown, line);
+        if (*line == '/' && !starts_with(line, "/usr/"))
+            ADD(&shown, line);
     EACH (folder, &shown) {
         // A toolkit in root's home is closed to the user that root becomes, so the sandbox gets a copy.
         char *source = geteuid() || is_open_to_others(*folder) ? *folder : format("%s/toolkit-%zu", top, sources.count);
         const char *copy[] = {
             "sh",    "-c",   "cp -alH \"$0\" \"$1\" 2>/dev/null || { rm -rf \"$1\"; cp -aH \"$0\" \"$1\"; }",
             *folder, source, NULL};
-        if (source != *folder && run_command(copy, NULL) != 0) die("Cannot copy %s for the sandbox.", *folder);
+        if (source != *folder && run_command(copy, NULL) != 0)
+            die("Cannot copy %s for the sandbox.", *folder);
         ADD(&sources, source);
     }
 }

@@ -6,7 +6,8 @@ enum { STUDENTS_PER_TASK = 20, TASK_LIMIT = 100 };
 static void append_quoted(char **script, const char *word)
 {
     append(script, " '");
-    for (; *word; word++) append(script, *word == '\'' ? "'\\''" : "%c", *word);
+    for (; *word; word++)
+        append(script, *word == '\'' ? "'\\''" : "%c", *word);
     append(script, "'");
 }
 
@@ -31,7 +32,8 @@ void run_on_slurm(const struct class *class, size_t waiting)
                            options->format == GRADESCOPE ? "gradescope" : "text",
                            options->is_unsandboxed ? "--no-sandbox" : NULL};
     char *script = format("#!/bin/sh\nexec");
-    for (size_t i = 0; i < COUNT(words) && words[i]; i++) append_quoted(&script, words[i]);
+    for (size_t i = 0; i < COUNT(words) && words[i]; i++)
+        append_quoted(&script, words[i]);
     if (options->roster_path) {
         append_quoted(&script, "--roster");
         append_quoted(&script, options->roster_path);
@@ -49,8 +51,10 @@ void run_on_slurm(const struct class *class, size_t waiting)
                               format("--chdir=%s", options->out_path),
                               "--output=results/slurm-%a.log",
                               class->uses_gpu ? "--gres=gpu:1" : NULL};
-    for (size_t i = 0; i < COUNT(defaults) && defaults[i]; i++) PUSH(&command, defaults[i]);
-    EACH (option, &options->slurm_options) PUSH(&command, *option);
+    for (size_t i = 0; i < COUNT(defaults) && defaults[i]; i++)
+        PUSH(&command, defaults[i]);
+    EACH (option, &options->slurm_options)
+        PUSH(&command, *option);
     PUSH(&command, out_path(&class->out, "results/slurm.sh"));
     PUSH(&command, NULL);
     fprintf(stderr, "Sending %zu submission%s to Slurm as %zu task%s, and waiting.\n", waiting, plural(waiting), tasks,

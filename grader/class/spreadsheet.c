@@ -28,14 +28,16 @@ static char *trimmed(const char *text, size_t bytes)
     }
 
     copy += strspn(copy, " \t\r\n");
-    for (size_t end = strlen(copy); end && strchr(" \t\r\n", copy[end - 1]); end--) copy[end - 1] = '\0';
+    for (size_t end = strlen(copy); end && strchr(" \t\r\n", copy[end - 1]); end--)
+        copy[end - 1] = '\0';
     return copy;
 }
 
 static void on_cell(void *text, size_t bytes, void *context)
 {
     struct parsing *parsing = context;
-    if (!parsing->row.cells.count) parsing->row.line = parsing->line;
+    if (!parsing->row.cells.count)
+        parsing->row.line = parsing->line;
 
     PUSH(&parsing->row.cells, trimmed(text, bytes));
     parsing->has_text |= **LAST(&parsing->row.cells) != '\0';
@@ -44,7 +46,8 @@ static void on_cell(void *text, size_t bytes, void *context)
 static void on_row(int ending, void *context)
 {
     struct parsing *parsing = context;
-    if (parsing->has_text) PUSH(&parsing->sheet.rows, parsing->row);
+    if (parsing->has_text)
+        PUSH(&parsing->sheet.rows, parsing->row);
 
     parsing->row = (struct sheet_row){0};
     parsing->has_text = false;
@@ -55,7 +58,8 @@ static void drop_empty_first_columns(struct sheet *sheet)
 {
     while (sheet->rows.count) {
         EACH (row, &sheet->rows)
-            if (*cell(row, 0)) return;
+            if (*cell(row, 0))
+                return;
 
         EACH (row, &sheet->rows) {
             row->cells.items++;
@@ -93,13 +97,17 @@ static char *read_text(const char *path, const char *name)
 {
     size_t bytes;
     char *text = read_file(path, SHEET_LIMIT_BYTES, &bytes);
-    if (!text && errno == EFBIG) die("%s is larger than %s, the limit.", name, size_words(SHEET_LIMIT_BYTES).text);
-    if (!text) die("%s: %s", name, strerror(errno));
+    if (!text && errno == EFBIG)
+        die("%s is larger than %s, the limit.", name, size_words(SHEET_LIMIT_BYTES).text);
+    if (!text)
+        die("%s: %s", name, strerror(errno));
 
     if (starts_with(text, "PK\3\4") || starts_with(text, "\xd0\xcf\x11\xe0"))
         die("%s is a spreadsheet's own file, not CSV. Save it as \"CSV UTF-8\".", name);
-    if (strlen(text) != bytes) die("%s is saved as UTF-16, or is not text. Save it as \"CSV UTF-8\".", name);
-    if (!is_utf8(text)) die("%s is not saved as UTF-8, so its accents cannot be read. Save it as \"CSV UTF-8\".", name);
+    if (strlen(text) != bytes)
+        die("%s is saved as UTF-16, or is not text. Save it as \"CSV UTF-8\".", name);
+    if (!is_utf8(text))
+        die("%s is not saved as UTF-8, so its accents cannot be read. Save it as \"CSV UTF-8\".", name);
 
     return starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
 }
@@ -107,7 +115,8 @@ static char *read_text(const char *path, const char *name)
 static bool find_header(struct sheet *sheet, header_test *is_header)
 {
     for (size_t i = 0; i < MIN(sheet->rows.count, TITLE_ROW_LIMIT); i++) {
-        if (!is_header(sheet->rows.items + i, sheet->rows.count - i)) continue;
+        if (!is_header(sheet->rows.items + i, sheet->rows.count - i))
+            continue;
 
         sheet->header = sheet->rows.items + i;
         sheet->rows.items += i + 1;
@@ -120,7 +129,8 @@ static bool find_header(struct sheet *sheet, header_test *is_header)
 static bool is_split_throughout(const struct sheet *sheet)
 {
     EACH (row, &sheet->rows)
-        if (row->cells.count < 2) return false;
+        if (row->cells.count < 2)
+            return false;
     return true;
 }
 
@@ -138,14 +148,17 @@ struct sheet read_sheet(const char *path, header_test *is_header)
         bool has_header = find_header(&sheet, is_header);
 
         bool is_better = !best.path && (is_split_throughout(&sheet) || i + 1 == COUNT(delimiters));
-        if (has_header) is_better = !best.header || sheet.header->cells.count >= best.header->cells.count;
-        if (!is_better) continue;
+        if (has_header)
+            is_better = !best.header || sheet.header->cells.count >= best.header->cells.count;
+        if (!is_better)
+            continue;
 
         best = sheet;
         is_best_whole = is_whole;
     }
 
-    if (!is_best_whole) die("%s has a cell that opens with a \" and never closes.", name);
+    if (!is_best_whole)
+        die("%s has a cell that opens with a \" and never closes.", name);
     return best;
 }
 
@@ -172,7 +185,8 @@ int column_named(const struct sheet_row *header, const char *names)
     for (char *rest = list, *name; header && found == NO_COLUMN && (name = strsep(&rest, " "));) {
         for (int column = 0; (size_t)column < header->cells.count && found == NO_COLUMN; column++) {
             char *key = name_key(cell(header, column));
-            if (strcmp(key, name) == 0) found = column;
+            if (strcmp(key, name) == 0)
+                found = column;
             free(key);
         }
     }
@@ -183,10 +197,12 @@ int column_named(const struct sheet_row *header, const char *names)
 bool parse_number(const char *text, double *number)
 {
     char digits[32];
-    if (!*text || strlen(text) >= sizeof digits || strspn(text, "+-.,0123456789Ee") != strlen(text)) return false;
+    if (!*text || strlen(text) >= sizeof digits || strspn(text, "+-.,0123456789Ee") != strlen(text))
+        return false;
 
     snprintf(digits, sizeof digits, "%s", text);
-    if (strchr(digits, ',')) *strchr(digits, ',') = '.';
+    if (strchr(digits, ','))
+        *strchr(digits, ',') = '.';
 
     char *end;
     *number = strtod(digits, &end);
@@ -209,7 +225,8 @@ void write_cell(FILE *out, const char *text)
 {
     char *safe = format("%s%s", looks_like_formula(text) ? "'" : "", text);
     for (char *c = safe; *c; c += utf8_length(c))
-        if (!utf8_length(c) || ((uint8_t)*c < ' ' && !strchr("\t\r\n", *c))) *c = '?';
+        if (!utf8_length(c) || ((uint8_t)*c < ' ' && !strchr("\t\r\n", *c)))
+            *c = '?';
 
     bool is_plain = strspn(safe, "0123456789") == strlen(safe);
     if (is_plain)
@@ -221,7 +238,8 @@ void write_cell(FILE *out, const char *text)
 
 void write_number(FILE *out, double number)
 {
-    if (!isnan(number)) fprintf(out, "%.10g", round(100 * number) / 100);
+    if (!isnan(number))
+        fprintf(out, "%.10g", round(100 * number) / 100);
 }
 
 const char *unguarded(const char *text)

@@ -25,7 +25,8 @@ static int most_failed_first(const void *a, const void *b)
 {
     const struct failures *first = a;
     const struct failures *second = b;
-    if (first->count != second->count) return second->count - first->count;
+    if (first->count != second->count)
+        return second->count - first->count;
     return (int)(first->check - second->check);
 }
 
@@ -36,7 +37,8 @@ static bool is_unbuilt(const struct mark *mark)
 
 static void count_failures(struct summary *summary, const struct stored_result *result)
 {
-    if (strcmp(result->status, "graded") != 0) return;
+    if (strcmp(result->status, "graded") != 0)
+        return;
 
     for (size_t i = 0; i < MIN(result->checks.count, summary->failures.count); i++)
         summary->failures.items[i].count += result->checks.items[i].has_failed;
@@ -48,13 +50,16 @@ static struct summary summarise(const struct class *class)
     struct summary summary = {0};
     double *scores = allocate(class->marks.count * sizeof *scores);
     int most = MAX(1, most_points(lab));
-    for (size_t i = 0; i < lab->check_count; i++) PUSH(&summary.failures, {&lab->checks[i]});
+    for (size_t i = 0; i < lab->check_count; i++)
+        PUSH(&summary.failures, {&lab->checks[i]});
 
     EACH (mark, &class->marks) {
         summary.late += mark->lateness == LATE;
         summary.unbuilt += is_unbuilt(mark);
-        if (!isnan(mark->automatic)) count_failures(&summary, &mark->submission->result);
-        if (isnan(mark->score)) continue;
+        if (!isnan(mark->automatic))
+            count_failures(&summary, &mark->submission->result);
+        if (isnan(mark->score))
+            continue;
 
         scores[summary.marked++] = mark->score;
         summary.total += mark->score;
@@ -63,7 +68,8 @@ static struct summary summarise(const struct class *class)
     }
 
     qsort(scores, summary.marked, sizeof *scores, ascending);
-    if (summary.marked) summary.median = (scores[(summary.marked - 1) / 2] + scores[summary.marked / 2]) / 2;
+    if (summary.marked)
+        summary.median = (scores[(summary.marked - 1) / 2] + scores[summary.marked / 2]) / 2;
     if (summary.failures.count)
         qsort(summary.failures.items, summary.failures.count, sizeof *summary.failures.items, most_failed_first);
     free(scores);
@@ -72,14 +78,16 @@ static struct summary summarise(const struct class *class)
 
 static char *device_words(const struct class *class)
 {
-    if (class->uses_gpu) return format("a GPU, with measured times");
+    if (class->uses_gpu)
+        return format("a GPU, with measured times");
     return format("the simulated %s, with modelled times", class->options->card->name);
 }
 
 // A section's heading is written with its first line, so that an empty section does not show.
 static void write_item(FILE *out, const char **heading, const char *line)
 {
-    if (*heading) fprintf(out, "\n%s\n", *heading);
+    if (*heading)
+        fprintf(out, "\n%s\n", *heading);
     *heading = NULL;
     write_indented(out, 2, line);
 }
@@ -93,7 +101,8 @@ static const char *who(const struct mark *mark)
 
 static const char *why_waiting(const struct mark *mark)
 {
-    if (strcmp(mark->status, "unread") == 0) return "Give the written answers their points in overrides.csv.";
+    if (strcmp(mark->status, "unread") == 0)
+        return "Give the written answers their points in overrides.csv.";
     return mark->submission->reason ? mark->submission->reason
                                     : format("See feedback/%s.txt.", mark->submission->label);
 }
@@ -101,22 +110,26 @@ static const char *why_waiting(const struct mark *mark)
 static void write_flagged(FILE *out, const struct class *class, const char *flag, const char *heading)
 {
     EACH (mark, &class->marks)
-        if (has_word(mark->flags, flag)) write_item(out, &heading, who(mark));
+        if (has_word(mark->flags, flag))
+            write_item(out, &heading, who(mark));
 }
 
 static void write_unused(FILE *out, const struct class *class)
 {
     const char *heading = "Files that were not used (unused.txt lists them all):";
-    EACH (name, &class->strays) write_item(out, &heading, format("%s, which is no student's", *name));
+    EACH (name, &class->strays)
+        write_item(out, &heading, format("%s, which is no student's", *name));
 
     EACH (submission, &class->submissions) {
         const struct strings *unused = &submission->unused;
-        if (!unused->count) continue;
+        if (!unused->count)
+            continue;
 
         char *line = format("%s:", submission->label);
         for (size_t i = 0; i < MIN(unused->count, UNUSED_SHOWN); i++)
             append(&line, "%s %s", i ? "," : "", base_name(unused->items[i]));
-        if (unused->count > UNUSED_SHOWN) append(&line, " and %zu more", unused->count - UNUSED_SHOWN);
+        if (unused->count > UNUSED_SHOWN)
+            append(&line, " and %zu more", unused->count - UNUSED_SHOWN);
         write_item(out, &heading, line);
     }
 }
@@ -126,10 +139,12 @@ static void write_lateness(FILE *out, const struct class *class, const struct su
     double percent = class->options->term.late_percent;
     if (summary->late && percent)
         fprintf(out, "%d late, which costs %g%% of the lab's points.\n", summary->late, percent);
-    if (summary->late && !percent) fprintf(out, "%d late, with no penalty applied.\n", summary->late);
+    if (summary->late && !percent)
+        fprintf(out, "%d late, with no penalty applied.\n", summary->late);
 
     bool is_unknown = false;
-    EACH (mark, &class->marks) is_unknown |= mark->submission && mark->lateness == LATENESS_UNKNOWN;
+    EACH (mark, &class->marks)
+        is_unknown |= mark->submission && mark->lateness == LATENESS_UNKNOWN;
     if (percent && is_unknown)
         fputs(
             "This download does not say who was late. For the penalty, put yes in a column `late` of overrides.csv.\n",
@@ -147,11 +162,13 @@ static void write_words(FILE *out, const struct class *class, const struct summa
 
     const char *heading = "Most often failed:";
     EACH (failures, &summary->failures)
-        if (failures->count) write_item(out, &heading, format("%4d  %s", failures->count, failures->check->title));
+        if (failures->count)
+            write_item(out, &heading, format("%4d  %s", failures->count, failures->check->title));
 
     heading = "These do not compile, and score 0:";
     EACH (mark, &class->marks)
-        if (is_unbuilt(mark)) write_item(out, &heading, who(mark));
+        if (is_unbuilt(mark))
+            write_item(out, &heading, who(mark));
 
     heading = "These have no mark, and need you:";
     EACH (mark, &class->marks)
@@ -185,7 +202,8 @@ static void draw_scores(FILE *out, const struct summary *summary, int base)
 {
     int tallest = 1;
     int step = (WIDTH - 40) / BINS;
-    for (int bin = 0; bin < BINS; bin++) tallest = MAX(tallest, summary->bins[bin]);
+    for (int bin = 0; bin < BINS; bin++)
+        tallest = MAX(tallest, summary->bins[bin]);
 
     for (int bin = 0; bin < BINS; bin++) {
         int height = summary->bins[bin] * PLOT_HEIGHT / tallest;
@@ -203,7 +221,8 @@ static void draw_scores(FILE *out, const struct summary *summary, int base)
 static void draw_failures(FILE *out, const struct summary *summary, int y)
 {
     char *title = format("Students who failed each check");
-    if (summary->unbuilt) append(&title, ", besides %d whose code does not compile", summary->unbuilt);
+    if (summary->unbuilt)
+        append(&title, ", besides %d whose code does not compile", summary->unbuilt);
     write_label(out, 20, y - 6, "start", title);
 
     EACH (failures, &summary->failures) {

@@ -6,7 +6,8 @@
 int most_points(const struct lab *lab)
 {
     int points = 0;
-    for (size_t i = 0; i < lab->check_count; i++) points += lab->checks[i].points;
+    for (size_t i = 0; i < lab->check_count; i++)
+        points += lab->checks[i].points;
     return points;
 }
 
@@ -25,7 +26,8 @@ static void write_row(FILE *out, const struct lab *lab, const struct mark *mark)
     const struct stored_result *result = isnan(mark->automatic) ? NULL : &mark->submission->result;
     for (size_t i = 0; i < lab->check_count; i++) {
         fputc(',', out);
-        if (result) fprintf(out, "%d", i < result->checks.count ? result->checks.items[i].score : 0);
+        if (result)
+            fprintf(out, "%d", i < result->checks.count ? result->checks.items[i].score : 0);
     }
 
     const double numbers[] = {mark->automatic, mark->written, mark->penalty, mark->answer_files};
@@ -49,10 +51,12 @@ static void write_marks(const struct class *class)
     struct draft *draft = draft_new();
 
     fputs("student,id,score,max_score,status,late", draft->out);
-    for (size_t i = 0; i < lab->check_count; i++) fprintf(draft->out, ",%s", lab->checks[i].id);
+    for (size_t i = 0; i < lab->check_count; i++)
+        fprintf(draft->out, ",%s", lab->checks[i].id);
     fputs(",grader_score,written_points,late_penalty,answer_files,group,email,platform,flags,reason\n", draft->out);
 
-    EACH (mark, &class->marks) write_row(draft->out, lab, mark);
+    EACH (mark, &class->marks)
+        write_row(draft->out, lab, mark);
     publish(draft, &class->out, "marks.csv");
 }
 
@@ -72,7 +76,8 @@ static bool write_canvas(const struct class *class)
         column.scores[i] = mark->score;
         has_ids |= mark->canvas_id != NULL;
     }
-    if (!has_ids) return false;
+    if (!has_ids)
+        return false;
 
     struct draft *draft = draft_new();
     write_canvas_import(draft->out, class->roster, rows, count, &column, 1);
@@ -84,7 +89,8 @@ static bool write_moodle(struct class *class)
 {
     if (!class->roster || class->roster->platform != MOODLE) {
         bool is_from_moodle = false;
-        EACH (submission, &class->submissions) is_from_moodle |= submission->platform == MOODLE;
+        EACH (submission, &class->submissions)
+            is_from_moodle |= submission->platform == MOODLE;
         if (is_from_moodle)
             PUSH(&class->remarks,
                  "There is no moodle.csv, because a download does not say which names are groups. Download "
@@ -101,7 +107,8 @@ static bool write_moodle(struct class *class)
 static bool has_submission(const struct class *class, const char *label)
 {
     EACH (submission, &class->submissions)
-        if (strcmp(submission->label, label) == 0) return true;
+        if (strcmp(submission->label, label) == 0)
+            return true;
     return false;
 }
 
@@ -113,12 +120,15 @@ static void set_aside_earlier_class(struct class *class)
     struct dirent **entries = NULL;
     for (int i = 0, count = scandir(out_path(&class->out, "feedback"), &entries, NULL, alphasort); i < count; i++) {
         char *label = entries[i]->d_name;
-        if (!ends_with(label, ".json")) continue;
+        if (!ends_with(label, ".json"))
+            continue;
 
         label[strcspn(label, ".")] = '\0';
-        if (has_submission(class, label)) continue;
+        if (has_submission(class, label))
+            continue;
 
-        for (size_t j = 0; j < COUNT(tables); j++) set_aside(&class->out, tables[j]);
+        for (size_t j = 0; j < COUNT(tables); j++)
+            set_aside(&class->out, tables[j]);
         set_aside(&class->out, format("sources/%s", label));
         set_aside(&class->out, format("answers/%s", label));
         set_aside(&class->out, format("feedback/%s.txt", label));
@@ -142,6 +152,8 @@ void write_tables(struct class *class)
 {
     set_aside_earlier_class(class);
     write_marks(class);
-    if (!write_canvas(class)) retire_import(class, "canvas.csv");
-    if (!write_moodle(class)) retire_import(class, "moodle.csv");
+    if (!write_canvas(class))
+        retire_import(class, "canvas.csv");
+    if (!write_moodle(class))
+        retire_import(class, "moodle.csv");
 }

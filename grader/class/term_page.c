@@ -27,11 +27,14 @@ static char *worry_about(const struct term *term, const struct term_student *stu
     }
 
     char *worry = NULL;
-    if (student->total < LOW_PERCENT) append(&worry, "The total is under %d%%. ", LOW_PERCENT);
-    if (low_in_a_row >= RECENT_LABS) append(&worry, "The last %zu labs are under %d%%. ", low_in_a_row, LOW_PERCENT);
+    if (student->total < LOW_PERCENT)
+        append(&worry, "The total is under %d%%. ", LOW_PERCENT);
+    if (low_in_a_row >= RECENT_LABS)
+        append(&worry, "The last %zu labs are under %d%%. ", low_in_a_row, LOW_PERCENT);
 
     bool has_missed_last = missed && ends_with(missed, LAST(&term->labs)->name);
-    if (missed && (worry || has_missed_last)) append(&worry, "Nothing was handed in for %s.", missed);
+    if (missed && (worry || has_missed_last))
+        append(&worry, "Nothing was handed in for %s.", missed);
     free(missed);
     return worry;
 }
@@ -69,9 +72,11 @@ static void write_falling_behind(FILE *out, const struct term *term)
     size_t shown = 0;
     for (size_t i = 0; i < count; i++) {
         char *worry = worry_about(term, students[i]);
-        if (!worry) continue;
+        if (!worry)
+            continue;
 
-        if (!shown++) fputs("<table>\n<thead><tr><th>Student<th>Id<th class=number>Total<th>Why</tr></thead>\n", out);
+        if (!shown++)
+            fputs("<table>\n<thead><tr><th>Student<th>Id<th class=number>Total<th>Why</tr></thead>\n", out);
         begin_row(out, students[i]);
         write_total(out, students[i]);
         fprintf(out, "<td>%s</tr>\n", worry);
@@ -87,7 +92,8 @@ static void write_waiting(FILE *out, const struct term *term)
         EACH (lab, &term->labs) {
             const struct mark *mark = (*student)->marks[lab->number];
             bool is_stranger = mark && (has_word(mark->flags, NOT_ON_ROSTER) || has_word(mark->flags, "doubtful-id"));
-            if (!is_pending(*student, lab) && !is_stranger) continue;
+            if (!is_pending(*student, lab) && !is_stranger)
+                continue;
 
             if (!shown++)
                 fputs("<h2>Waiting for you</h2>\n<table>\n<thead><tr><th>Student<th>Id<th>Lab<th>Status</tr></thead>\n",
@@ -98,7 +104,8 @@ static void write_waiting(FILE *out, const struct term *term)
             fputs("</tr>\n", out);
         }
     }
-    if (shown) fputs("</table>\n", out);
+    if (shown)
+        fputs("</table>\n", out);
 }
 
 struct failure {
@@ -111,8 +118,10 @@ static int most_failed_first(const void *a, const void *b)
 {
     const struct failure *first = a;
     const struct failure *second = b;
-    if (first->share != second->share) return first->share < second->share ? 1 : -1;
-    if (first->lab != second->lab) return first->lab->number - second->lab->number;
+    if (first->share != second->share)
+        return first->share < second->share ? 1 : -1;
+    if (first->lab != second->lab)
+        return first->lab->number - second->lab->number;
     return (int)(first->check - second->check);
 }
 
@@ -121,7 +130,8 @@ static void write_failed_checks(FILE *out, const struct term *term)
     LIST(struct failure) failures = {0};
     EACH (lab, &term->labs)
         EACH (check, &lab->checks)
-            if (check->failed) PUSH(&failures, {lab, check, (double)check->failed / check->tried});
+            if (check->failed)
+                PUSH(&failures, {lab, check, (double)check->failed / check->tried});
 
     fputs("<h2>Checks that the class fails most</h2>\n", out);
     if (!failures.count) {
@@ -160,8 +170,10 @@ static void write_mark(FILE *out, const struct term_student *student, const stru
     }
 
     write_number(out, mark->score);
-    if (strcmp(mark->status, "overridden") == 0) fputs("<sup>H</sup>", out);
-    if (!isnan(mark->penalty)) fputs("<sup>L</sup>", out);
+    if (strcmp(mark->status, "overridden") == 0)
+        fputs("<sup>H</sup>", out);
+    if (!isnan(mark->penalty))
+        fputs("<sup>L</sup>", out);
 }
 
 static void write_all_marks(FILE *out, const struct term *term)
@@ -172,13 +184,15 @@ static void write_all_marks(FILE *out, const struct term *term)
             LOW_PERCENT);
     EACH (lab, &term->labs) {
         fprintf(out, "<th class=number>%s", lab->name);
-        if (lab->weight != 1) fprintf(out, "<br><span class=faint>&times;%g</span>", lab->weight);
+        if (lab->weight != 1)
+            fprintf(out, "<br><span class=faint>&times;%g</span>", lab->weight);
     }
     fputs("<th class=number>Total</tr></thead>\n", out);
 
     EACH (student, &term->students) {
         begin_row(out, *student);
-        EACH (lab, &term->labs) write_mark(out, *student, lab);
+        EACH (lab, &term->labs)
+            write_mark(out, *student, lab);
         write_total(out, *student);
         fputs("</tr>\n", out);
     }

@@ -1,188 +1,251 @@
-// Barriers that a block's threads do not reach together. A thread may exit before a barrier, but it may not wait at
+// Barriers that a block's threads do not reach together. A thread may return before a barrier, but it may not wait at
 // another one, or go round this one and carry on with the code behind it.
-#include "check.h"
+#include "internal.h"
 
-struct barrier_watcher {
-    struct observer observer;
-    struct checkers *checkers;
-    uint32_t last_stores[WARP_LIMIT][LANES]; // 1 + the id of each thread's last store in the kernel's own body
-    uint32_t exited[WARP_LIMIT];             // lanes that have been looked at
-    const struct instruction *cleared_barrier, *cleared_store;
-    bool has_opened; // a barrier of this block
-    enum { UNREAD, MAY_RETURN, NEVER_RETURNS } source;
+// Whether threads that exit between two barriers, or after some store, did so by going round the later barrier.
+struct verdict {
+    const struct basic_block *barrier;
+    const void *evidence; // the earlier barrier, or the store
+    bool went_round;
 };
 
-static const struct basic_block *block_holding(const struct function *function, const struct instruction *instruction)
-{
-    const struct basic_block *block = function->blocks.items;
-    while (instruction >= block->end) block++;
-    return block;
-}
+struct barrier_state {
+    uint32_t last_stores[WARP_LIMIT][LANES]; // 1 + the id of each thread's last store in the kernel's own body
+    uint32_t seen_exited[WARP_LIMIT];
+    const struct basic_block *last_barrier; // NULL until one has opened
+    LIST(struct verdict) verdicts;
+};
 
-static bool leads_to(const struct function *function, const struct basic_block *from, const struct basic_block *to)
+// Marks the basic blocks that can come after one. The search does not go on through `stop`.
+static bool *reachable_from(const struct function *kernel, const struct basic_block *start,
+                            const struct basic_block *stop)
 {
-    bool *seen = allocate(function->blocks.count);
+    bool *is_reached = allocate(kernel->blocks.count);
     LIST(const struct basic_block *) queue = {0};
-    PUSH(&queue, from);
+    PUSH(&queue, start);
+
     for (size_t i = 0; i < queue.count; i++) {
-        const struct basic_block *block = queue.items[i];
-        for (int edge = 0; edge <= block->target_count; edge++) {
-            const struct basic_block *next = edge < block->target_count ? block->targets[edge] : block->next;
-            if (!next || seen[next - function->blocks.items]) continue;
-            seen[next - function->blocks.items] = true;
-            PUSH(&queue, next);
+        for (int edge = 0; edge <= queue.items[i]->target_count; edge++) {
+            const struct basic_block *next = successor(queue.items[i], edge);
+            if (!next || is_reached[next - kernel->blocks.items])
+                continue;
+
+            is_reached[next - kernel->blocks.items] = true;
+            if (next != stop)
+                PUSH(&queue, next);
         }
     }
-    bool leads = seen[to - function->blocks.items];
+
     CLEAR(&queue);
-    free(seen);
-    return leads;
+    return is_reached;
 }
 
-// `if (outside) { out[i] = 0; return; }` compiles to the same PTX as a branch round the barrier, because the compiler
-// merges that store with the kernel's last one. Only the source can tell the two apart.
-static bool returns_after_work(const struct function *kernel, struct location barrier)
+static bool leads_to(const struct function *kernel, const struct basic_block *from, const struct basic_block *to)
 {
-    const struct instruction *first = kernel->instructions.items;
-    while (first < LAST(&kernel->instructions) && !first->location.file) first++;
-    bool returns = false;
-    char previous = 0;
-    for (struct location at = first->location; at.file == barrier.file && at.line < barrier.line; at.line++) {
-        char *line = source_line(at);
-        for (const char *c = line; c && *c && !starts_with(c, "//"); c++) {
-            returns |= previous == ';' && starts_with(c, "return");
-            if (*c != ' ' && *c != '\t') previous = *c;
-        }
-        free(line);
-    }
-    return returns;
+    bool *is_reached = reachable_from(kernel, from, NULL);
+    bool leads = is_reached[to - kernel->blocks.items];
+    free(is_reached);
+    return leads;
 }
 
 static struct location last_line(const struct function *kernel)
 {
     struct location last = {0};
     EACH (instruction, &kernel->instructions)
-        if (instruction->opcode == OP_ret && instruction->location.line > last.line) last = instruction->location;
+        if (instruction->opcode == OP_ret && instruction->location.line > last.line)
+            last = instruction->location;
     return last;
 }
 
-// `if (t < stride) { ...; __syncthreads(); }` in a loop lets the idle threads run off the kernel's end, which in PTX is
-// just like an early return. If the source has no `return`, it was not one.
-static bool never_returns(const struct function *kernel)
+// Whether the source has a return statement on the way from one basic block to a barrier. Lines of functions that were
+// inlined into the kernel are left out.
+static bool may_return_between(const struct function *kernel, const struct basic_block *from,
+                               const struct basic_block *barrier, bool only_after_work)
 {
-    enum { HEADING_LINES = 2 };
-    struct location at = kernel->instructions.items[0].location, last = last_line(kernel);
-    bool is_kernel = false, returns = false;
-    for (at.line -= HEADING_LINES; at.file && at.file == last.file && at.line <= last.line; at.line++) {
-        char *line = source_line(at);
-        if (line && strstr(line, "//")) *strstr(line, "//") = '\0';
-        is_kernel |= line && strstr(line, "__global__");
-        returns |= is_kernel && line && strstr(line, "return");
-        free(line);
+    struct location start = kernel->instructions.items[0].location;
+    struct location end = last_line(kernel);
+    if (!start.file || start.file != end.file)
+        return true;
+
+    int first_line = from == kernel->blocks.items ? start.line : end.line;
+    int last = start.line;
+    bool *is_after = reachable_from(kernel, from, barrier);
+    is_after[from - kernel->blocks.items] |= from == kernel->blocks.items;
+
+    EACH (code, &kernel->blocks) {
+        if (!is_after[code - kernel->blocks.items] || (code != barrier && !leads_to(kernel, code, barrier)))
+            continue;
+
+        for (const struct instruction *each = code->first; each < code->end; each++) {
+            struct location at = each->location;
+            if (at.file != start.file || at.line <= start.line || at.line >= end.line)
+                continue;
+
+            first_line = MIN(first_line, at.line);
+            last = MAX(last, at.line);
+        }
     }
-    return is_kernel && !returns;
+    free(is_after);
+
+    return first_line > last || has_return(start.file, first_line, last, only_after_work);
 }
 
-static struct location place_of(const struct path *path)
+static const struct basic_block *block_holding(const struct function *kernel, const struct instruction *instruction)
 {
-    return site_of(path->frame, path->block->end - 1)->location;
+    const struct basic_block *code = kernel->blocks.items;
+    while (instruction >= code->end)
+        code++;
+    return code;
 }
 
-static void report(struct barrier_watcher *watcher, const struct warp *warp, uint32_t other, const char *did,
+// `if (outside) { out[i] = 0; return; }` looks as if it ran on, because the compiler merges that store with the
+// kernel's last one.
+static bool is_behind_barrier(const struct function *kernel, const struct instruction *store,
+                              const struct basic_block *barrier)
+{
+    const struct basic_block *code = block_holding(kernel, store);
+    bool is_behind = code != barrier && leads_to(kernel, barrier, code) && !leads_to(kernel, code, barrier);
+    return is_behind && !may_return_between(kernel, kernel->blocks.items, barrier, true);
+}
+
+// The evidence is `store`, or else that the threads were at the last barrier.
+static bool went_round(struct barrier_state *state, const struct function *kernel, const struct basic_block *barrier,
+                       const struct instruction *store)
+{
+    const void *evidence = store ? (const void *)store : state->last_barrier;
+    EACH (known, &state->verdicts)
+        if (known->barrier == barrier && known->evidence == evidence)
+            return known->went_round;
+
+    bool answer = store ? is_behind_barrier(kernel, store, barrier)
+                        : !may_return_between(kernel, state->last_barrier, barrier, false);
+    PUSH(&state->verdicts, {.barrier = barrier, .evidence = evidence, .went_round = answer});
+    return answer;
+}
+
+static const struct instruction *site_at(const struct split *split)
+{
+    return site_of(split->frame, waiting_at(split));
+}
+
+// The kernel's own basic block that a split is in, or that made the call that it is in.
+static const struct basic_block *place_in_kernel(const struct split *split)
+{
+    const struct basic_block *code = split->code;
+    for (const struct frame *frame = split->frame; frame->caller; frame = frame->caller)
+        code = frame->call_code;
+    return code;
+}
+
+static void report(struct checker *checker, const struct warp *waiting, uint32_t other, const char *did,
                    struct location where)
 {
-    const struct launch *launch = warp->launch;
-    const struct path *path = warp->paths;
-    if (is_repeat(&watcher->checkers->findings, SYNC, place_of(path), "barrier")) return;
-    watcher->checkers->culprit = warp->index * LANES + __builtin_ctz(path->mask);
-    char *kernel = demangle(launch->kernel->name);
-    add_finding(&watcher->checkers->findings, SYNC, place_of(path), "barrier",
-                "in %s, %s waits at this barrier, but %s %s %s. All threads of a block must come to the same "
-                "__syncthreads(): move it out of the branch or loop that only some of them take.",
-                kernel, thread_words(launch, launch->block_number, watcher->checkers->culprit).text,
-                thread_words(launch, launch->block_number, other).text, did, place_words(where).text);
-    free(kernel);
+    struct culprit culprit = culprit_in(waiting, first_lane(waiting->splits[0].mask), site_at(waiting->splits));
+    blame(checker, SYNC, "barrier", culprit,
+          "waits at this barrier, but %s %s %s. All threads of a block must come to the same __syncthreads(): move it "
+          "out of the branch or loop that only some of them take.",
+          thread_words(checker->launch, culprit.block, other).text, did, place_words(where).text);
 }
 
-static void check_exited(struct barrier_watcher *watcher, const struct warp *waiting, const struct warp *warp)
+OUT_OF_LINE static void check_exited(struct checker *checker, const struct warp *waiting, const struct warp *warp)
 {
-    const struct function *kernel = warp->launch->kernel;
-    const struct basic_block *barrier = waiting->paths[0].block;
-    for (const struct frame *frame = waiting->paths[0].frame; frame->caller; frame = frame->caller)
-        barrier = frame->call_block;
-    uint32_t gone = warp->threads & ~warp->live & ~watcher->exited[warp->index];
-    if (gone && watcher->has_opened) {
-        if (watcher->source == UNREAD) watcher->source = never_returns(kernel) ? NEVER_RETURNS : MAY_RETURN;
-        if (watcher->source == NEVER_RETURNS) {
-            report(watcher, waiting, warp->index * LANES + __builtin_ctz(gone), "went round it and ran on to",
-                   last_line(kernel));
-            gone = 0;
-        }
+    struct barrier_state *state = block_state(&checker->observer, warp->block);
+    const struct function *kernel = checker->launch->kernel;
+    const struct basic_block *barrier = place_in_kernel(waiting->splits);
+
+    uint32_t exited = warp->threads & ~warp->live & ~state->seen_exited[warp->index];
+    state->seen_exited[warp->index] |= exited;
+    if (exited && state->last_barrier && went_round(state, kernel, barrier, NULL)) {
+        report(checker, waiting, warp->index * LANES + first_lane(exited), "went round it and ran on to",
+               last_line(kernel));
+        return;
     }
-    EACH_ACTIVE (lane, gone) {
-        uint32_t id = watcher->last_stores[warp->index][lane];
+
+    EACH_ACTIVE (lane, exited) {
+        uint32_t id = state->last_stores[warp->index][lane];
         const struct instruction *store = id ? kernel->module->instructions.items[id - 1] : NULL;
-        if (!store || (store == watcher->cleared_store && barrier->first == watcher->cleared_barrier)) continue;
-        const struct basic_block *behind = block_holding(kernel, store);
-        if (behind != barrier && leads_to(kernel, barrier, behind) && !leads_to(kernel, behind, barrier) &&
-            !returns_after_work(kernel, barrier->end[-1].location)) {
-            report(watcher, waiting, warp->index * LANES + lane, "went round it and ran on to", store->location);
-            break;
-        }
-        watcher->cleared_store = store;
-        watcher->cleared_barrier = barrier->first;
+        if (!store || !went_round(state, kernel, barrier, store))
+            continue;
+
+        report(checker, waiting, warp->index * LANES + lane, "went round it and ran on to", store->location);
+        return;
     }
-    watcher->exited[warp->index] = ~warp->live;
 }
 
-static void on_barrier(struct observer *observer, struct launch *launch)
+// The compiler may have made two copies of one line. And inline PTX may name one barrier in several places on purpose.
+static bool is_same_barrier(const struct split *a, const struct split *b)
 {
-    struct barrier_watcher *watcher = (struct barrier_watcher *)observer;
-    const struct warp *first = launch->warps;
-    while (!first->live) first++;
-    struct location place = place_of(first->paths);
-    for (const struct warp *warp = launch->warps; warp < launch->warps + launch->warp_count; warp++) {
-        if (warp->live != warp->threads) check_exited(watcher, first, warp);
-        for (const struct path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
-            // The compiler may have made two copies of one line.
-            if (place_of(path).line == place.line && place_of(path).file == place.file) continue;
-            report(watcher, first, warp->index * LANES + __builtin_ctz(path->mask), "waits at the one at",
-                   place_of(path));
-            watcher->has_opened = true;
-            return;
+    struct location first = site_at(a)->location;
+    struct location second = site_at(b)->location;
+    if (barrier_number(a) != barrier_number(b))
+        return false;
+    return barrier_number(a) != 0 || (first.line == second.line && first.file == second.file);
+}
+
+static void on_barrier(struct observer *observer, struct block *block, int number)
+{
+    if (block->barriers[number].thread_count)
+        return;
+
+    struct checker *checker = (struct checker *)observer;
+    const struct warp *first = &block->warps[first_lane(block->live_warps)];
+    bool has_reported = false;
+    for (const struct warp *warp = block->warps; warp < block->warps + checker->launch->warp_count; warp++) {
+        if (warp->live != warp->threads)
+            check_exited(checker, first, warp);
+
+        for (const struct split *split = warp->splits; split < warp->splits + warp->split_count && !has_reported;
+             split++) {
+            bool is_same_code = split->code == first->splits->code && !split->frame->caller;
+            if (is_same_code || is_same_barrier(split, first->splits))
+                continue;
+
+            report(checker, first, warp->index * LANES + first_lane(split->mask), "waits at the one at",
+                   site_at(split)->location);
+            has_reported = true;
         }
     }
-    watcher->has_opened = true;
+
+    struct barrier_state *state = block_state(observer, block);
+    state->last_barrier = place_in_kernel(first->splits);
 }
 
-VECTORISED static void on_access(struct observer *observer, const struct access *access)
+VECTORISED static void on_store(struct observer *observer, const struct warp *warp, const struct instruction *store,
+                                uint32_t mask)
 {
-    if (access->warp->running.frame->caller) return;
-    uint32_t *stores = ((struct barrier_watcher *)observer)->last_stores[access->warp->index];
-    uint32_t mask = access->mask, id = access->instruction->id + 1;
-    EACH_LANE (lane) stores[lane] = mask >> lane & 1 ? id : stores[lane];
+    if (warp->running.frame->caller)
+        return;
+
+    struct barrier_state *state = block_state(observer, warp->block);
+    uint32_t *stores = state->last_stores[warp->index];
+    uint32_t id = store->id + 1;
+    EACH_LANE (lane)
+        stores[lane] = has_lane(mask, lane) ? id : stores[lane];
 }
 
-static void on_block_start(struct observer *observer, struct launch *launch)
+static void on_block_start(struct observer *observer, struct block *block)
 {
-    struct barrier_watcher *watcher = (struct barrier_watcher *)observer;
-    memset(watcher->last_stores, 0, launch->warp_count * sizeof watcher->last_stores[0]);
-    memset(watcher->exited, 0, sizeof watcher->exited);
-    watcher->has_opened = false;
+    struct barrier_state *state = block_state(observer, block);
+    memset(state->last_stores, 0, block->launch->warp_count * sizeof state->last_stores[0]);
+    memset(state->seen_exited, 0, sizeof state->seen_exited);
+    state->last_barrier = NULL;
 }
 
-static void on_finish(struct observer *observer, struct launch *launch)
+static void free_state(struct observer *observer, struct block *block)
 {
-    free(observer);
+    struct barrier_state *state = block_state(observer, block);
+    CLEAR(&state->verdicts);
 }
 
-struct observer *watch_barriers(struct checkers *checkers)
+void watch_barriers(struct checkers *checkers, struct launch *launch)
 {
-    struct barrier_watcher watcher = {{.block_start = on_block_start,
-                                       .access = on_access,
-                                       .barrier = on_barrier,
-                                       .finish = on_finish,
-                                       .hearing = IGNORES_LOADS},
-                                      checkers};
-    return duplicate(&watcher, sizeof watcher);
+    if (!launch->kernel->has_barriers)
+        return;
+
+    struct checker checker = {{.block_start = on_block_start,
+                               .any_store = on_store,
+                               .barrier = on_barrier,
+                               .block_state_bytes = sizeof(struct barrier_state),
+                               .free_block_state = free_state}};
+    add_checker(checkers, launch, &checker, sizeof checker);
 }

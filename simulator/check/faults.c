@@ -1,33 +1,19 @@
-// Puts the executor's faults into words: bad addresses, failed asserts, kernels that never end, and wrong warp masks.
-#include "check.h"
+// Puts the executor's faults into words: bad addresses, failed asserts, misused barriers, kernels that never end, and
+// wrong warp masks.
+#include "internal.h"
 
-struct fault_watcher {
-    struct observer observer;
-    struct checkers *checkers;
-};
-
-char *describe_region(const struct checkers *checkers, const struct region *region)
-{
-    if (region->space == GLOBAL || region->space == CONSTANT)
-        return checkers->describe_allocation(checkers->owner, region);
-    struct words size = size_words((double)region->bytes);
-    if (region->space == PARAM) return format("the kernel's arguments (%s)", size.text);
-    if (region->space != SHARED) return format("the thread's local arrays (%s)", size.text);
-    if (!region->variable) return format("the dynamic shared memory (%s, the third number in <<<>>>)", size.text);
-    char *name = demangle(region->variable->name), *text = format("the shared variable `%s` (%s)", name, size.text);
-    free(name);
-    return text;
-}
-
-static char *describe_target(const struct checkers *checkers, const struct fault *fault)
+static char *describe_target(const struct fault *fault)
 {
     const struct region *region = fault->region;
-    int bytes = access_bytes(fault->instruction);
     if (!region && (fault->space == SHARED || fault->space == LOCAL))
         return format("far outside any %s array. Check the index.", fault->space == SHARED ? "shared" : "local");
-    if (!region) return checkers->describe_address(checkers->owner, fault->address, bytes);
-    char *what = describe_region(checkers, region), *text;
+    if (!region)
+        return format(BAD_ADDRESS_GAP "%0*lx", GAP_DIGITS, fault->address);
+
+    int bytes = access_bytes(fault->instruction);
     int64_t offset = (int64_t)(fault->address - region->address);
+    char *what = describe_region(region);
+    char *text;
     if (fault->kind == MISALIGNED)
         text =
             format("at byte %ld of %s. That is misaligned: the address must be a multiple of %d.", offset, what, bytes);
@@ -37,102 +23,149 @@ static char *describe_target(const struct checkers *checkers, const struct fault
         text = format("in %s, which a kernel may only read.", what);
     else
         text = format("at byte %ld, past the end of %s. Check the index and the size.", offset, what);
+
     free(what);
     return text;
 }
 
-static void report_address(struct checkers *checkers, const struct fault *fault, const char *who)
+static void report_address(struct checker *checker, const struct fault *fault, struct culprit culprit)
 {
     const struct instruction *instruction = fault->instruction;
-    if (!is_memory_access(instruction) && fault->space == GLOBAL) {
-        add_finding(&checkers->findings, MEMORY, fault->site->location, "call",
-                    "%s gave printf a string that is not in device memory, or that has no end.", who);
-        return;
-    }
     if (!is_memory_access(instruction)) {
-        add_finding(&checkers->findings, MEMORY, fault->site->location, "call",
-                    "%s called through a pointer that leads to no device function.", who);
+        blame(checker, MEMORY, "call", culprit, "%s",
+              fault->space == GLOBAL ? "gave printf a string that is not in device memory, or that has no end."
+                                     : "called through a pointer that leads to no device function.");
         return;
     }
-    char *target = describe_target(checkers, fault);
-    add_finding(&checkers->findings, MEMORY, fault->site->location, "address", "%s %s %d byte%s %s", who,
-                instruction->opcode == OP_ld ? "read" : "wrote", access_bytes(instruction),
-                plural(access_bytes(instruction)), target);
+
+    int bytes = access_bytes(instruction);
+    char *target = describe_target(fault);
+    blame(checker, MEMORY, "address", culprit, "%s %d byte%s %s", instruction->opcode == OP_ld ? "read" : "wrote",
+          bytes, plural(bytes), target);
     free(target);
 }
 
-static const char *hang_advice(const struct warp *warp)
+static bool uses_grid_sync(const struct function *kernel)
 {
-    bool polls = false;
-    for (const struct instruction *each = warp->running.block->first; each < warp->running.block->end; each++)
-        polls |= each->opcode == OP_atom || (each->opcode == OP_ld && each->flags & (VOLATILE | RELAXED));
-    if (polls && warp->launch->block_number + 1 < volume(warp->launch->grid))
-        return "Is it waiting for a lock that is never released, or for another block? That block may not start until "
-               "this one ends: use a second kernel.";
-    return "Does the loop's variable move towards its end? Is the thread waiting for something that never comes?";
+    EACH (function, &kernel->reached)
+        EACH (instruction, &(*function)->instructions)
+            if (instruction->in[0].bank == SPECIAL_REGISTERS &&
+                instruction->in[0].offset == WORKSPACE_LOW * SPECIAL_BYTES)
+                return true;
+    return false;
+}
+
+// The toolkit's grid.sync() traps if the launch gave it no workspace.
+static void report_trap(struct checker *checker, const struct fault *fault, struct culprit culprit)
+{
+    bool is_toolkits = fault->instruction->is_from_toolkit || !fault->instruction->location.file;
+    if (is_toolkits && !checker->launch->workspace && uses_grid_sync(checker->launch->kernel))
+        blame(checker, SYNC, "grid", culprit,
+              "called grid.sync(), but the kernel was not launched cooperatively. Launch it with "
+              "cudaLaunchCooperativeKernel, or split it into two kernels.");
+    else
+        blame(checker, API, "trap", culprit, "trapped, which ends the kernel.");
+}
+
+static void report_endless_wait(struct checker *checker, struct culprit culprit)
+{
+    const struct launch *launch = checker->launch;
+    uint64_t unstarted = volume(launch->grid) - launch->blocks_admitted;
+
+    if (unstarted)
+        blame(checker, HANG, "budget", culprit,
+              "waits here for ever, and so do all %lu blocks that fit on the card. This is a deadlock: the other %lu "
+              "cannot start until one of those ends. Use a second kernel, or a cooperative launch with fewer blocks.",
+              launch->resident_limit, unstarted);
+    else if (launch->workspace && uses_grid_sync(launch->kernel))
+        blame(checker, HANG, "budget", culprit,
+              "waits here for ever. Every thread of every block must come to each grid.sync(): does one return early, "
+              "or skip it in a branch?");
+    else
+        blame(checker, HANG, "budget", culprit,
+              "waits here for ever: nothing that is still running changes what it reads. Is it waiting for a lock that "
+              "is never released, or for a flag that is never set?");
+}
+
+static void report_closed_barrier(struct checker *checker, const struct fault *fault, struct culprit culprit)
+{
+    uint32_t number = barrier_number(&fault->warp->running);
+    const struct barrier *barrier = &fault->warp->block->barriers[number];
+    uint32_t wanted =
+        barrier->thread_count ? barrier->thread_count : (uint32_t)lane_count(fault->warp->block->live_warps) * LANES;
+
+    blame(checker, SYNC, "barrier", culprit,
+          "waits for ever at barrier %u, which needs %u threads. Only %d have arrived, and the others have exited or "
+          "wait at another barrier.",
+          number, wanted, lane_count(barrier->arrived) * LANES);
+}
+
+static void report_unsupported(struct checker *checker, const struct fault *fault)
+{
+    char *kernel = demangle(checker->launch->kernel->name);
+    free(checker->checkers->unsupported);
+    checker->checkers->unsupported =
+        format("%s, in %s at %s", fault->text, kernel, place_words(fault->site->location).text);
+    free(kernel);
 }
 
 static void on_fault(struct observer *observer, const struct fault *fault)
 {
-    struct checkers *checkers = ((struct fault_watcher *)observer)->checkers;
-    struct findings *findings = &checkers->findings;
-    const struct launch *launch = fault->warp->launch;
-    struct location at = fault->site->location;
-    if (fault->kind == UNWRITTEN_USED || (fault->kind > UNSUPPORTED && is_repeat(findings, SYNC, at, "mask"))) return;
-    checkers->culprit = fault->warp->index * LANES + fault->lane;
-    char *kernel = demangle(launch->kernel->name);
-    char *who = format("in %s, %s", kernel, thread_words(launch, launch->block_number, checkers->culprit).text);
+    struct checker *checker = (struct checker *)observer;
+    struct culprit culprit = culprit_in(fault->warp, fault->lane, fault->site);
+    if (stops_kernel(fault->kind))
+        checker->checkers->culprit = culprit.thread;
+
     switch (fault->kind) {
+    case NO_FAULT: break;
     case BAD_ADDRESS:
-    case MISALIGNED: report_address(checkers, fault, who); break;
-    case TRAPPED: add_finding(findings, API, at, "trap", "%s trapped, which ends the kernel.", who); break;
-    case ASSERT_FAILED:
-        add_finding(findings, API, at, "assert", "%s failed the assertion `%s`.", who, fault->text);
+    case MISALIGNED: report_address(checker, fault, culprit); break;
+    case TRAPPED: report_trap(checker, fault, culprit); break;
+    case ENDLESS_WAIT: report_endless_wait(checker, culprit); break;
+    case BARRIER_NEVER_OPENS: report_closed_barrier(checker, fault, culprit); break;
+    case UNSUPPORTED: report_unsupported(checker, fault); break;
+    case FOREIGN_LOCAL:
+        blame(checker, MEMORY, "address", culprit,
+              "used the address of another thread's local variable. Local memory is private to each thread: put the "
+              "variable in shared or global memory.");
         break;
+    case LOCAL_ATOMIC:
+        blame(checker, MEMORY, "address", culprit,
+              "used an atomic on one of its own local variables. Atomics work only on global and shared memory.");
+        break;
+    case ASSERT_FAILED: blame(checker, API, "assert", culprit, "failed the assertion `%s`.", fault->text); break;
     case STACK_OVERFLOW:
-        add_finding(findings, MEMORY, at, "stack", "%s overflowed its stack, %d calls deep. Does the recursion end?",
-                    who, CALL_DEPTH_LIMIT);
+        blame(checker, MEMORY, "stack", culprit,
+              "overflowed its stack of %u bytes, %d calls deep. Does the recursion end? If it does, raise the limit "
+              "with cudaDeviceSetLimit(cudaLimitStackSize, bytes).",
+              checker->launch->stack_limit, fault->warp->running.frame->depth + 1);
+        break;
+    case BAD_BARRIER: blame(checker, SYNC, "barrier", culprit, "misused this barrier. %s", fault->text); break;
+    case ENDLESS_LOOP:
+        blame(checker, HANG, "budget", culprit,
+              "was still running here, in a loop that had long stopped getting closer to its end. Does the loop's "
+              "variable move towards its end?");
         break;
     case OVER_BUDGET:
-        add_finding(findings, HANG, at, "budget",
-                    "%s was still running here when the kernel had used up its instruction budget. %s", who,
-                    hang_advice(fault->warp));
-        break;
-    case UNSUPPORTED:
-        free(checkers->unsupported);
-        checkers->unsupported =
-            format("%s%s, in %s at %s", fault->text ? "" : "the instruction ",
-                   fault->text ? fault->text : fault->instruction->spelling, kernel, place_words(at).text);
+        blame(checker, HANG, "budget", culprit,
+              "was still running here when the program had used up its instruction budget. Does the loop's variable "
+              "move towards its end? Is far more work done than is needed?");
         break;
     case LANE_OUTSIDE_MASK:
-        add_finding(findings, SYNC, at, "mask",
-                    "%s ran a warp operation whose mask 0x%08lx leaves out its own lane, %d.", who, fault->address,
-                    fault->lane);
+        blame(checker, SYNC, "mask", culprit, "ran a warp operation whose mask 0x%08lx leaves out its own lane, %d.",
+              fault->address, fault->lane);
         break;
     case LANES_NEVER_ARRIVE:
-        add_finding(
-            findings, SYNC, at, "mask",
-            "%s waits at a warp operation for the lanes 0x%08lx, but some of them never come to it. Move it out "
-            "of the branch, or name only the lanes that take the branch.",
-            who, fault->address);
+        blame(checker, SYNC, "mask", culprit,
+              "waits at a warp operation for the lanes 0x%08lx, but some of them never come to it. Move it out of the "
+              "branch, or name only the lanes that take the branch.",
+              fault->address);
         break;
-    default:
-        add_finding(findings, SYNC, at, "mask",
-                    "%s used a value that this shuffle read from a lane that took no part in it. Such a value is "
-                    "undefined: keep all 32 lanes running, and give the spare ones a neutral value.",
-                    who);
     }
-    free(who);
-    free(kernel);
 }
 
-static void on_finish(struct observer *observer, struct launch *launch)
+void watch_faults(struct checkers *checkers, struct launch *launch)
 {
-    free(observer);
-}
-
-struct observer *watch_faults(struct checkers *checkers)
-{
-    struct fault_watcher watcher = {{.fault = on_fault, .finish = on_finish}, checkers};
-    return duplicate(&watcher, sizeof watcher);
+    struct checker checker = {{.fault = on_fault}};
+    add_checker(checkers, launch, &checker, sizeof checker);
 }

@@ -1,110 +1,75 @@
-// Sets of address ranges, and an observer that collects those that a kernel reads and writes.
-#include "check.h"
+// Collects the bytes of global memory that a kernel reads and writes, so that it can be compared with other streams'
+// work and with what the host does meanwhile.
+#include "internal.h"
 
 enum { OPEN_RANGES = 64 };
 
 struct footprint_watcher {
-    struct observer observer;
+    struct checker checker;
     struct footprint *footprint;
     struct range open[USE_COUNT][OPEN_RANGES]; // by instruction: each tends to carry on where it left off
 };
 
-static int by_start(const void *a, const void *b)
-{
-    uint64_t first = ((const struct range *)a)->start, second = ((const struct range *)b)->start;
-    return (first > second) - (first < second);
-}
-
-void sort_ranges(struct ranges *ranges)
-{
-    if (ranges->sorted_count == ranges->count) return;
-    qsort(ranges->items, ranges->count, sizeof *ranges->items, by_start);
-    struct range *last = ranges->items;
-    EACH (range, ranges) {
-        if (range->start > last->end)
-            *++last = *range;
-        else
-            last->end = MAX(last->end, range->end);
-    }
-    ranges->sorted_count = ranges->count = last - ranges->items + 1;
-}
-
-void add_range(struct ranges *ranges, uint64_t start, uint64_t end)
-{
-    if (start >= end) return;
-    if (ranges->count > 2 * ranges->sorted_count + 4096) sort_ranges(ranges);
-    PUSH(ranges, {start, end});
-}
-
-struct ranges common_ranges(struct ranges *a, struct ranges *b)
-{
-    struct ranges common = {0};
-    sort_ranges(a);
-    sort_ranges(b);
-    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
-        add_range(&common, MAX(a->items[i].start, b->items[j].start), MIN(a->items[i].end, b->items[j].end));
-        if (a->items[i].end < b->items[j].end)
-            i++;
-        else
-            j++;
-    }
-    return common;
-}
-
-void remove_ranges(struct ranges *from, struct ranges *what)
-{
-    struct ranges gaps = {0};
-    uint64_t start = 0;
-    sort_ranges(what);
-    EACH (range, what) {
-        add_range(&gaps, start, range->start);
-        start = range->end;
-    }
-    add_range(&gaps, start, UINT64_MAX);
-    struct ranges left = common_ranges(from, &gaps);
-    CLEAR(&gaps);
-    CLEAR(from);
-    *from = left;
-}
-
 void footprint_free(struct footprint *footprint)
 {
-    for (int use = 0; use < USE_COUNT; use++) CLEAR(&footprint->uses[use]);
+    for (int use = 0; use < USE_COUNT; use++)
+        CLEAR(&footprint->uses[use]);
+    CLEAR(&footprint->system_atomics);
+    CLEAR(&footprint->polled);
     *footprint = (struct footprint){0};
 }
 
-static inline void touch(struct footprint_watcher *watcher, const struct access *access, enum use use, uint64_t offset,
-                         uint64_t bytes)
+static INLINE void touch(struct footprint_watcher *watcher, uint32_t id, enum use use, struct range range)
 {
-    struct range *open = &watcher->open[use][access->instruction->id % OPEN_RANGES];
-    uint64_t start = access->region->address + offset, end = start + bytes;
-    if (start <= open->end && end >= open->start) {
-        *open = (struct range){MIN(start, open->start), MAX(end, open->end)};
+    struct range *open = &watcher->open[use][id % OPEN_RANGES];
+    if (range.start <= open->end && range.end >= open->start) {
+        *open = (struct range){MIN(range.start, open->start), MAX(range.end, open->end)};
     } else {
         add_range(&watcher->footprint->uses[use], open->start, open->end);
-        *open = (struct range){start, end};
+        *open = range;
+    }
+}
+
+// Everything but plain stores, which need their values.
+static void on_trace(struct observer *observer, const struct trace_entry *entries, size_t count)
+{
+    struct footprint_watcher *watcher = (struct footprint_watcher *)observer;
+    const struct module *module = watcher->checker.launch->kernel->module;
+
+    for (const struct trace_entry *entry = entries; entry < entries + count; entry++) {
+        if (entry->kind > TRACE_ATOMIC || (entry->space != GLOBAL && entry->space != CONSTANT))
+            continue;
+
+        const struct instruction *instruction = module->instructions.items[entry->id];
+        if (entry->kind == TRACE_STORE && !is_strong(instruction))
+            continue;
+
+        EACH_ACTIVE (lane, entry->pattern->run_starts) {
+            struct range run = run_at(entry->pattern, entry->region->address + entry->lowest, lane);
+            touch(watcher, entry->id, is_strong(instruction) ? UPDATED : READ, run);
+
+            if (is_atomic(instruction) && instruction->flags & SYSTEM_SCOPE)
+                add_range(&watcher->footprint->system_atomics, run.start, run.end);
+            if (is_poll(instruction))
+                add_range(&watcher->footprint->polled, run.start, run.end);
+        }
     }
 }
 
 static void on_access(struct observer *observer, const struct access *access)
 {
-    struct footprint_watcher *watcher = (struct footprint_watcher *)observer;
-    const struct region *region = access->region;
-    if (region->space != GLOBAL && region->space != CONSTANT) return;
-    bool is_strong = access->kind == ATOMIC || access->instruction->flags & (RELAXED | VOLATILE);
-    enum use use = is_strong ? UPDATED : READ;
-    if (access->kind != STORE && access->shape != SCATTERED) {
-        touch(watcher, access, use, access->lowest, access->highest - access->lowest + access->bytes);
+    if (access->kind != STORE || is_strong(access->instruction))
         return;
-    }
-    EACH_ACTIVE (lane, access->mask) {
-        uint32_t offset = access->offsets[lane];
-        if (access->kind == STORE && !is_strong) {
-            bool is_same =
-                memcmp(region->data + offset, access->stored + (size_t)lane * access->bytes, access->bytes) == 0;
-            use = is_same && !is_unwritten(region, offset) ? REWRITTEN : CHANGED;
-        }
-        touch(watcher, access, use, offset, access->bytes);
+
+    const struct region *region = access->region;
+    uint32_t bytes = access->pattern->bytes;
+    EACH_ACTIVE (lane, access->pattern->mask) {
+        uint32_t offset = offset_of(access, lane);
+        bool is_same =
+            !is_unwritten(region, offset) && memcmp(region->data + offset, access->stored + lane * bytes, bytes) == 0;
+
+        struct range range = {region->address + offset, region->address + offset + bytes};
+        touch((struct footprint_watcher *)observer, access->instruction->id, is_same ? REWRITTEN : CHANGED, range);
     }
 }
 
@@ -117,8 +82,10 @@ static void on_finish(struct observer *observer, struct launch *launch)
     free(watcher);
 }
 
-struct observer *watch_footprint(struct footprint *footprint)
+void watch_footprint(struct footprint *footprint, struct launch *launch)
 {
-    struct footprint_watcher watcher = {{.access = on_access, .finish = on_finish}, footprint};
-    return duplicate(&watcher, sizeof watcher);
+    struct footprint_watcher watcher = {
+        .checker.observer = {.global_access = on_access, .trace = on_trace, .finish = on_finish},
+        .footprint = footprint};
+    add_checker(NULL, launch, &watcher.checker, sizeof watcher);
 }

@@ -1,16 +1,25 @@
-// Which bytes of a region have been written. One with unwritten bytes has a map that holds, for each byte, the width of
-// the store that wrote it, or 0. The widths tell a struct's padding from a forgotten element.
+// The shadow state of a region that has unwritten bytes. A region that is all written needs none.
 #pragma once
-#include "check.h"
+#include "byte_set.h"
+#include "internal.h"
 
-struct init_map {
-    uint64_t unwritten, marked_up_to;
-    // Most kernels fill their output from start to end. That run is entered in the map only if something needs it
-    // there.
-    struct range run;
-    uint32_t run_width;
-    uint8_t widths[];
+struct init_shadow {
+    uint64_t unwritten; // how many bytes
+    uint64_t *written;
+    uint8_t *widest; // for each word of the bitmap, the widest store there. It tells a struct's padding from a
+                     // forgotten element
+
+    // For shared memory only.
+    struct known_read *known_reads;
+    struct range copied;              // where undefined values have been stored
+    const struct cause *copied_cause; // and where the last of those came from
 };
 
-bool is_all_written(const struct access *access);
-void mark_stored(const struct access *access);
+struct init_shadow *init_shadow_of(struct region *region); // if the region has none, it is all written so far
+
+static INLINE void note_written(struct init_shadow *shadow, struct range range, uint32_t width)
+{
+    shadow->unwritten -= add_bytes(shadow->written, range);
+    EACH_WORD (word, range)
+        shadow->widest[word] = MAX(shadow->widest[word], width);
+}

@@ -27,18 +27,24 @@ static void advise_on_copies(const struct record *record)
     // A lab's driver makes copies of its own, outside the regions that it times.
     const struct operation *region = NULL;
     bool is_lab = false;
-    EACH (each, &record->operations) is_lab |= (*each)->range_owner == LAB_RANGE;
+    EACH (each, &record->operations)
+        is_lab |= (*each)->range_owner == LAB_RANGE;
     EACH (each, &record->operations) {
         const struct task *task = &(*each)->task;
-        if (!region && (*each)->range_owner == LAB_RANGE) region = *each;
-        if (region && region->range_end == *each) region = NULL;
-        if (!task->engine || (is_lab && !region)) continue;
+        if (!region && (*each)->range_owner == LAB_RANGE)
+            region = *each;
+        if (region && region->range_end == *each)
+            region = NULL;
+        if (!task->engine || (is_lab && !region))
+            continue;
         engine_us[task->engine] += task->duration_us;
         overlap_us += MAX(0, MIN(busy_until_us, task->end_us) - task->start_us);
         busy_until_us = MAX(busy_until_us, task->end_us);
-        if ((*each)->kind != COPY || (*each)->memory != PAGEABLE || (*each)->bytes < LARGE_COPY_BYTES) continue;
+        if ((*each)->kind != COPY || (*each)->memory != PAGEABLE || (*each)->bytes < LARGE_COPY_BYTES)
+            continue;
         pageable_bytes += (double)(*each)->bytes;
-        if (!largest || (*each)->bytes > largest->bytes) largest = *each;
+        if (!largest || (*each)->bytes > largest->bytes)
+            largest = *each;
     }
     if (largest)
         advise(site_location(largest->site),
@@ -63,7 +69,8 @@ static struct location worst_line(const struct profile *profile, line_measure *o
 {
     const struct line_profile *worst = profile->lines.items;
     EACH (line, &profile->lines)
-        if (of(&line->counts) > of(&worst->counts)) worst = line;
+        if (of(&line->counts) > of(&worst->counts))
+            worst = line;
     return worst ? worst->location : (struct location){0};
 }
 
@@ -73,7 +80,8 @@ static void advise_on_kernel(const struct profile *p, const struct card *card)
     double sectors = (double)(c->global_load_sectors + c->global_store_sectors),
            requests = (double)(c->shared_load_requests + c->shared_store_requests);
     double threads = ratio((double)c->thread_instructions, (double)c->instructions);
-    if (p->bound == LAUNCH) return;
+    if (p->bound == LAUNCH)
+        return;
     if (wasted_sectors(c) > 0.4 * sectors)
         advise(worst_line(p, wasted_sectors),
                "%.60s wastes %.0f%% of the 32-byte sectors that it asks for.\n"
@@ -123,5 +131,6 @@ void print_advice(const struct record *record)
     for (size_t i = 0; i < MIN(totals.count, KERNELS_ADVISED); i++)
         advise_on_kernel(&totals.items[i].profile, record->card);
     totals_free(&totals);
-    if (!advice_count) puts("  Nothing stands out.");
+    if (!advice_count)
+        puts("  Nothing stands out.");
 }

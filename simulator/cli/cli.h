@@ -5,7 +5,7 @@
 struct options {
     const char *command, *report_path, *trace_path;
     struct card card;
-    int sample_waves;
+    int schedule, jobs, sample_waves;
     LIST(const char *) sources, flags, arguments; // the first argument is the program
 };
 

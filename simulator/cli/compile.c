@@ -23,7 +23,8 @@ static void add_include(struct build *build, const char *folder)
 static bool has_flag(const struct options *options, const char *prefix)
 {
     EACH (flag, &options->flags)
-        if (starts_with(*flag, prefix)) return true;
+        if (starts_with(*flag, prefix))
+            return true;
     return false;
 }
 
@@ -50,7 +51,8 @@ char *compile(const struct options *options, char **problem)
                            "-cudadevrt=none",
                            format("-L%s/build/sim", root),
                            format("-arch=sm_%d", sm)};
-    for (size_t i = 0; i < COUNT(fixed); i++) PUSH(&build.command, fixed[i]);
+    for (size_t i = 0; i < COUNT(fixed); i++)
+        PUSH(&build.command, fixed[i]);
     EACH (flag, &options->flags) {
         if (starts_with(*flag, "-I"))
             add_include(&build, *flag + 2);
@@ -58,11 +60,14 @@ char *compile(const struct options *options, char **problem)
             PUSH(&build.command, *flag);
     }
     // gdb takes the types of device variables from the host code.
-    if (is_debug) PUSH(&build.command, "-Xcompiler=-fno-eliminate-unused-debug-types");
-    if (!has_flag(options, "-rdc=true")) PUSH(&build.command, "-nodlink");
+    if (is_debug)
+        PUSH(&build.command, "-Xcompiler=-fno-eliminate-unused-debug-types");
+    if (!has_flag(options, "-rdc=true"))
+        PUSH(&build.command, "-nodlink");
     EACH (source, &options->sources) {
         char *staged = format("%s/source%td%s", build.scratch, source - options->sources.items, strrchr(*source, '.'));
-        if ((*problem = stage_source(*source, *source, staged))) return NULL;
+        if ((*problem = stage_source(*source, *source, staged)))
+            return NULL;
         add_include(&build, format("%.*s.", (int)(base_name(*source) - *source), *source));
         PUSH(&build.command, staged);
     }
@@ -73,12 +78,15 @@ char *compile(const struct options *options, char **problem)
     fputs(output, stderr);
     bool launches_on_device = strstr(output, "__cudaCDP") || strstr(output, "requires separate compilation");
     free(output);
-    if (status == 0) return program;
+    if (status == 0)
+        return program;
     if (launches_on_device)
         *problem = format("the simulator cannot run dynamic parallelism: a kernel that launches one.");
     EACH (source, &options->sources)
-        if (!*problem) *problem = explain_source(*source, *source);
-    if (*problem) return NULL;
+        if (!*problem)
+            *problem = explain_source(*source, *source);
+    if (*problem)
+        return NULL;
     *problem = format("%s did not compile.", options->sources.items[0]);
     if (has_flag(options, "-arch"))
         append(problem, " It was built for the %s, sm_%d: --model chooses the card, not -arch.", options->card.name,

@@ -6,7 +6,8 @@ enum { KERNELS_SHOWN = 12, LINES_SHOWN = 4, BOUNDS_SHOWN = 3 };
 static void add_line(struct profile *total, const struct line_profile *line)
 {
     EACH (known, &total->lines) {
-        if (known->location.line != line->location.line || known->location.file != line->location.file) continue;
+        if (known->location.line != line->location.line || known->location.file != line->location.file)
+            continue;
         known->time_us += line->time_us;
         add_counts(&known->counts, &line->counts);
         return;
@@ -28,7 +29,8 @@ static void add_launch(struct kernel_total *total, const struct profile *launch)
     for (int bound = 0; bound < BOUND_COUNT; bound++)
         total->profile.bounds_us[bound] = sums.bounds_us[bound] + launch->bounds_us[bound];
     add_counts(&total->profile.counts, &launch->counts);
-    EACH (line, &launch->lines) add_line(&total->profile, line);
+    EACH (line, &launch->lines)
+        add_line(&total->profile, line);
 }
 
 static int by_time(const void *a, const void *b)
@@ -43,7 +45,8 @@ struct kernel_totals total_kernels(const struct record *record)
     struct kernel_totals totals = {0};
     EACH (operation, &record->operations) {
         const struct profile *launch = (*operation)->profile;
-        if (!launch) continue;
+        if (!launch)
+            continue;
         struct kernel_total *total = NULL;
         EACH (known, &totals)
             if (strcmp(known->profile.name, launch->name) == 0 &&
@@ -52,14 +55,17 @@ struct kernel_totals total_kernels(const struct record *record)
                 total = known;
         add_launch(total ? total : APPEND(&totals), launch);
     }
-    EACH (total, &totals) sort_lines(&total->profile);
-    if (totals.count) qsort(totals.items, totals.count, sizeof *totals.items, by_time);
+    EACH (total, &totals)
+        sort_lines(&total->profile);
+    if (totals.count)
+        qsort(totals.items, totals.count, sizeof *totals.items, by_time);
     return totals;
 }
 
 void totals_free(struct kernel_totals *totals)
 {
-    EACH (total, totals) CLEAR(&total->profile.lines);
+    EACH (total, totals)
+        CLEAR(&total->profile.lines);
     CLEAR(totals);
 }
 
@@ -70,7 +76,8 @@ static void print_bounds(const struct profile *profile)
     for (int rank = 0; rank < BOUNDS_SHOWN; rank++) {
         int top = -1;
         for (int bound = 0; bound < BOUND_COUNT; bound++)
-            if (!is_shown[bound] && (top < 0 || profile->bounds_us[bound] > profile->bounds_us[top])) top = bound;
+            if (!is_shown[bound] && (top < 0 || profile->bounds_us[bound] > profile->bounds_us[top]))
+                top = bound;
         is_shown[top] = true;
         printf("%s%s %.0f%%",
                rank == 1 ? "; then "
@@ -84,7 +91,8 @@ static void print_bounds(const struct profile *profile)
 static void print_pair(const char *label, const char *unit, uint64_t loads, uint64_t load_units, uint64_t stores,
                        uint64_t store_units)
 {
-    if (!loads && !stores) return;
+    if (!loads && !stores)
+        return;
     printf("    %-14s %lu load requests, %.1f %s each; %lu store requests, %.1f each\n", label, loads,
            ratio((double)load_units, (double)loads), unit, stores, ratio((double)store_units, (double)stores));
 }
@@ -131,8 +139,10 @@ static void print_kernel(const struct kernel_total *total)
 void print_kernels(const struct record *record)
 {
     struct kernel_totals totals = total_kernels(record);
-    if (totals.count) puts("\nKernels");
-    for (size_t i = 0; i < MIN(totals.count, KERNELS_SHOWN); i++) print_kernel(&totals.items[i]);
+    if (totals.count)
+        puts("\nKernels");
+    for (size_t i = 0; i < MIN(totals.count, KERNELS_SHOWN); i++)
+        print_kernel(&totals.items[i]);
     if (totals.count > KERNELS_SHOWN)
         printf("\n  and %zu shorter ones; --report FILE lists every launch.\n", totals.count - KERNELS_SHOWN);
     totals_free(&totals);

@@ -13,16 +13,20 @@
 static _Noreturn void usage(const char *complaint)
 {
     FILE *out = complaint ? stderr : stdout;
-    if (complaint) fprintf(out, "simgpu: %s\n\n", complaint);
+    if (complaint)
+        fprintf(out, "simgpu: %s\n\n", complaint);
     fputs("usage: build/simgpu run     [OPTIONS] PROGRAM [-- ARGUMENTS]   run it, with every checker on\n"
           "       build/simgpu profile [OPTIONS] PROGRAM [-- ARGUMENTS]   and show where the modelled time goes\n"
           "       build/simgpu debug   [OPTIONS] PROGRAM [GDB OPTIONS]    in gdb, with cuda-gdb's commands\n\n"
           "PROGRAM is a built lab, or source files (.cu, .c, .cpp).\n\n"
           "  --model CARD       ",
           out);
-    for (size_t i = 0; i < card_count; i++) fprintf(out, "%s%s", i ? ", " : "", cards[i].id);
+    for (size_t i = 0; i < card_count; i++)
+        fprintf(out, "%s%s", i ? ", " : "", cards[i].id);
     fputs("\n  --report FILE      write findings and counts as JSON\n"
           "  --trace FILE       write the timeline for ui.perfetto.dev (profile: build/trace.json)\n"
+          "  --schedule N       the order in which blocks start: 0 is reversed, and others are shuffled (default 1)\n"
+          "  --jobs N           run blocks on N cores (default: all); the result is the same\n"
           "  --clock-mhz N      model the card's SMs at this clock\n"
           "  --sample-waves N   only estimate times: run N waves of each launch, unchecked\n"
           "  -D... -I... -G     and other options that start with one dash go to nvcc\n",
@@ -35,25 +39,31 @@ static bool is_source(const char *path)
     return ends_with(path, ".cu") || ends_with(path, ".c") || ends_with(path, ".cpp") || ends_with(path, ".cc");
 }
 
-static int positive(const char *option, const char *text)
+static int number_from(int least, const char *option, const char *text)
 {
     char *end;
     long value = strtol(text, &end, 10);
-    if (*end || value <= 0 || value > 100000) usage(format("%s needs a number from 1 to 100000", option));
+    if (!*text || *end || value < least || value > 100000)
+        usage(format("%s needs a number from %d to 100000", option, least));
     return (int)value;
 }
 
 static void parse_long_option(struct options *options, const char *option, const char *value, int *clock_mhz)
 {
-    if (!value) usage(format("%s needs a value", option));
+    if (!value)
+        usage(format("%s needs a value", option));
     if (strcmp(option, "--report") == 0)
         options->report_path = value;
     else if (strcmp(option, "--trace") == 0)
         options->trace_path = value;
     else if (strcmp(option, "--sample-waves") == 0)
-        options->sample_waves = positive(option, value);
+        options->sample_waves = number_from(1, option, value);
+    else if (strcmp(option, "--schedule") == 0)
+        options->schedule = number_from(0, option, value);
+    else if (strcmp(option, "--jobs") == 0)
+        options->jobs = number_from(1, option, value);
     else if (strcmp(option, "--clock-mhz") == 0)
-        *clock_mhz = positive(option, value);
+        *clock_mhz = number_from(1, option, value);
     else if (strcmp(option, "--model") != 0)
         usage(format("there is no option %s", option));
     else if (find_card(value))
@@ -84,7 +94,8 @@ static int take_flag(struct options *options, char **words)
 
 static struct options parse_options(char **words)
 {
-    struct options options = {.command = *words++, .card = cards[0]};
+    struct options options = {
+        .command = *words++, .card = cards[0], .schedule = DEFAULT_SCHEDULE, .jobs = core_count()};
     if (!options.command || strcmp(options.command, "--help") == 0 || strcmp(options.command, "-h") == 0)
         usage(options.command ? NULL : "no command");
     bool is_debug = strcmp(options.command, "debug") == 0;
@@ -96,10 +107,12 @@ static struct options parse_options(char **words)
         bool has_program = options.arguments.items[0] || options.sources.count;
         if (options.arguments.items[0] ? is_debug || **words != '-' : has_program && is_debug && !is_source(*words))
             break;
-        if (strcmp(*words, "--help") == 0) usage(NULL);
+        if (strcmp(*words, "--help") == 0)
+            usage(NULL);
         if (starts_with(*words, "--") && !is_among(*words, NVCC_LONG_OPTIONS)) {
             char *equals = strchr(*words, '='), *option = *words;
-            if (equals) *equals = '\0';
+            if (equals)
+                *equals = '\0';
             parse_long_option(&options, option, equals ? equals + 1 : *++words, &clock_mhz);
         } else if (**words == '-') {
             words += take_flag(&options, words) - 1;
@@ -110,8 +123,10 @@ static struct options parse_options(char **words)
         else
             options.arguments.items[0] = *words;
     }
-    if (!options.arguments.items[0] && !options.sources.count) usage("no program");
-    for (words += *words && strcmp(*words, "--") == 0; *words; words++) PUSH(&options.arguments, *words);
+    if (!options.arguments.items[0] && !options.sources.count)
+        usage("no program");
+    for (words += *words && strcmp(*words, "--") == 0; *words; words++)
+        PUSH(&options.arguments, *words);
     PUSH(&options.arguments, NULL);
     // The memory's latency stays as it is in nanoseconds.
     if (clock_mhz) {
@@ -143,8 +158,10 @@ static void blame_last_failure(struct findings *findings)
 {
     struct finding *last = NULL;
     EACH (note, &findings->notes)
-        if (note->kind == API) last = note;
-    if (!last || findings->list.count) return;
+        if (note->kind == API)
+            last = note;
+    if (!last || findings->list.count)
+        return;
     PUSH(&findings->list, *last);
     memmove(last, last + 1, (findings->notes.items + --findings->notes.count - last) * sizeof *last);
 }
@@ -154,7 +171,8 @@ static int run(const struct options *options, struct device *device)
     struct outcome outcome = run_program((struct program){.arguments = options->arguments.items}, device);
     bool has_exited_well = outcome.how == EXITED && outcome.status == 0;
     const struct record *record = device_finish(device, has_exited_well);
-    if (!has_exited_well) blame_last_failure(&device_checkers(device)->findings);
+    if (!has_exited_well)
+        blame_last_failure(&device_checkers(device)->findings);
     bool is_profile = strcmp(options->command, "profile") == 0;
     if (is_profile && !record->unsupported) {
         print_timeline(record);
@@ -164,11 +182,14 @@ static int run(const struct options *options, struct device *device)
     const char *trace_path = options->trace_path ? options->trace_path
                              : is_profile        ? format("%s/build/trace.json", kit_root())
                                                  : NULL;
-    if (trace_path) write_trace(trace_path, record);
-    if (is_profile) printf("\nThe timeline is also in %s, which ui.perfetto.dev opens.\n", shown_path(trace_path));
+    if (trace_path)
+        write_trace(trace_path, record);
+    if (is_profile)
+        printf("\nThe timeline is also in %s, which ui.perfetto.dev opens.\n", shown_path(trace_path));
     fflush(stdout);
     print_findings(record);
-    if (options->report_path) write_report(options->report_path, record, record->unsupported);
+    if (options->report_path)
+        write_report(options->report_path, record, record->unsupported);
     if (outcome.how == SIGNALLED && !record->findings->list.count && outcome.status != SIGPIPE)
         fprintf(stderr, "simgpu: the program ended with: %s\n", strsignal(outcome.status));
     return record->unsupported            ? 2
@@ -179,7 +200,8 @@ static int run(const struct options *options, struct device *device)
 
 int main(int count, char **words)
 {
-    if (count > 1 && strcmp(words[1], "--wrap") == 0) return wrap_program(words + 2);
+    if (count > 1 && strcmp(words[1], "--wrap") == 0)
+        return wrap_program(words + 2);
     static struct options options;
     options = parse_options(words + 1);
     char *problem = NULL;
@@ -187,15 +209,21 @@ int main(int count, char **words)
         options.arguments.items[0] = compile(&options, &problem);
     else
         problem = why_not_runnable(options.arguments.items[0]);
-    if (!problem && strcmp(options.command, "debug") == 0) return debug_program(&options);
-    struct device *device = device_new(
-        (struct device_options){&options.card, options.arguments.items[0], .sample_waves = options.sample_waves});
+    if (!problem && strcmp(options.command, "debug") == 0)
+        return debug_program(&options);
+    struct device *device = device_new((struct device_options){.card = &options.card,
+                                                               .program = options.arguments.items[0],
+                                                               .sample_waves = options.sample_waves,
+                                                               .schedule = options.schedule,
+                                                               .jobs = options.jobs,
+                                                               .shows_progress = true});
     int status = 2;
     if (!problem)
         status = run(&options, device);
     else
         fprintf(stderr, "simgpu: %s\n", problem);
-    if (problem && options.report_path) write_report(options.report_path, device_finish(device, false), problem);
+    if (problem && options.report_path)
+        write_report(options.report_path, device_finish(device, false), problem);
     device_free(device);
     return status;
 }

@@ -3,22 +3,25 @@
 
 #include <errno.h>
 
-static void print_finding(const struct finding *finding)
+static void print_and_free(char *text)
 {
-    char *text = finding_text(finding);
     write_indented(stderr, 0, text);
     free(text);
 }
 
 void print_findings(const struct record *record)
 {
-    size_t count = record->findings->list.count;
-    EACH (note, &record->findings->notes) {
-        fputs("note: ", stderr);
-        print_finding(note);
-    }
-    EACH (finding, &record->findings->list) print_finding(finding);
-    if (count) fprintf(stderr, "simgpu: %zu finding%s\n", count, plural(count));
+    const struct findings *findings = record->findings;
+    EACH (each, &findings->remarks)
+        print_and_free(note_text(each));
+    EACH (note, &findings->notes)
+        print_and_free(note_text(note));
+    EACH (finding, &findings->list)
+        print_and_free(finding_text(finding));
+
+    size_t count = findings->list.count;
+    if (count)
+        fprintf(stderr, "simgpu: %zu finding%s\n", count, plural(count));
     if (record->unsupported)
         fprintf(stderr, "simgpu: unsupported: the simulator cannot run %s.\n", record->unsupported);
 }
@@ -71,7 +74,8 @@ static void write_kernel(FILE *out, const struct operation *operation)
 void write_report(const char *path, const struct record *record, const char *problem)
 {
     FILE *out = fopen(path, "w");
-    if (!out) die("simgpu: %s: %s", path, strerror(errno));
+    if (!out)
+        die("simgpu: %s: %s", path, strerror(errno));
     fprintf(out, "{\n  \"device\": \"%s\",\n  \"timing\": \"modelled\",\n  \"error\": ", record->card->name);
     if (problem)
         write_json_string(out, problem);
@@ -89,11 +93,13 @@ void write_report(const char *path, const struct record *record, const char *pro
     fputs("],\n  \"kernels\": [", out);
     const char *separator = "";
     EACH (operation, &record->operations) {
-        if (!(*operation)->profile) continue;
+        if (!(*operation)->profile)
+            continue;
         fprintf(out, "%s\n    ", separator);
         write_kernel(out, *operation);
         separator = ",";
     }
     fputs("]\n}\n", out);
-    if (fclose(out) != 0) die("simgpu: %s: %s", path, strerror(errno));
+    if (fclose(out) != 0)
+        die("simgpu: %s: %s", path, strerror(errno));
 }

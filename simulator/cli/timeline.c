@@ -10,12 +10,14 @@ struct span {
 static void paint(char *row, struct span whole, struct span span, char mark)
 {
     double scale = COLUMNS / (whole.end_us - whole.start_us);
-    if (span.end_us <= whole.start_us || span.start_us >= whole.end_us) return;
+    if (span.end_us <= whole.start_us || span.start_us >= whole.end_us)
+        return;
     int first = (int)MIN(COLUMNS - 1, MAX(0, (span.start_us - whole.start_us) * scale + 0.5));
     int end = (int)MIN(COLUMNS, (span.end_us - whole.start_us) * scale + 0.5);
     // What is too short for a column still gets one, unless a kernel has it.
     for (int column = first; column < MAX(end, first + 1); column++)
-        if (row[column] != '#' || end > first + 1) row[column] = mark;
+        if (row[column] != '#' || end > first + 1)
+            row[column] = mark;
 }
 
 static char mark_of(const struct operation *operation)
@@ -41,14 +43,17 @@ static void print_streams(const struct record *record, struct span whole, int la
         EACH (each, &record->operations)
             if (work_name(*each) && (*each)->stream == stream)
                 paint(row, whole, (struct span){(*each)->task.start_us, (*each)->task.end_us}, mark_of(*each));
-        if (strspn(row, " ") == COLUMNS) continue;
-        if (stream) snprintf(label, sizeof label, "stream %d", stream);
+        if (strspn(row, " ") == COLUMNS)
+            continue;
+        if (stream)
+            snprintf(label, sizeof label, "stream %d", stream);
         print_row(label, row);
         shown++;
     }
     int shown = 0;
     EACH (each, &record->operations) {
-        if ((*each)->kind != RANGE || !(*each)->range_end || shown++ >= RANGES_SHOWN) continue;
+        if ((*each)->kind != RANGE || !(*each)->range_end || shown++ >= RANGES_SHOWN)
+            continue;
         char row[COLUMNS];
         paint(memset(row, ' ', COLUMNS), whole,
               (struct span){(*each)->task.called_us,
@@ -69,15 +74,18 @@ static void print_shares(const struct record *record, struct span whole)
         double time_us = 0, bytes = 0;
         int count = 0;
         EACH (each, &record->operations) {
-            if (!work_name(*each) || mark_of(*each) != kinds[i].mark) continue;
+            if (!work_name(*each) || mark_of(*each) != kinds[i].mark)
+                continue;
             time_us += (*each)->task.duration_us;
             bytes += (double)(*each)->bytes;
             count++;
         }
-        if (!count) continue;
+        if (!count)
+            continue;
         printf("  %c %-23s %5d %10s %4.0f%%", kinds[i].mark, kinds[i].name, count, time_words(time_us).text,
                100 * time_us / (whole.end_us - whole.start_us));
-        if (bytes > 0) printf("   %s at %.1f GB/s", size_words(bytes).text, bytes / time_us / 1e3);
+        if (bytes > 0)
+            printf("   %s at %.1f GB/s", size_words(bytes).text, bytes / time_us / 1e3);
         putchar('\n');
     }
 }
@@ -87,8 +95,10 @@ void print_timeline(const struct record *record)
     struct span whole = {-1, 0};
     int last_stream = 0;
     EACH (each, &record->operations) {
-        if (!work_name(*each)) continue;
-        if (whole.start_us < 0 || (*each)->task.start_us < whole.start_us) whole.start_us = (*each)->task.start_us;
+        if (!work_name(*each))
+            continue;
+        if (whole.start_us < 0 || (*each)->task.start_us < whole.start_us)
+            whole.start_us = (*each)->task.start_us;
         whole.end_us = MAX(whole.end_us, (*each)->task.end_us);
         last_stream = MAX(last_stream, (*each)->stream);
     }

@@ -8,7 +8,8 @@ enum { HOST_PROCESS = 1, DEVICE_PROCESS = 2 };
 const char *work_name(const struct operation *operation)
 {
     static const char *const copies[] = {"copy on host", "copy to device", "copy to host", "copy on device"};
-    if (operation->kind == COPY) return copies[operation->direction];
+    if (operation->kind == COPY)
+        return copies[operation->direction];
     return operation->kind == FILL ? "fill" : operation->profile ? operation->profile->name : NULL;
 }
 
@@ -24,7 +25,8 @@ static void start_slice(FILE *out, const char *name, const char *category, int p
 void write_trace(const char *path, const struct record *record)
 {
     FILE *out = fopen(path, "w");
-    if (!out) die("simgpu: %s: %s", path, strerror(errno));
+    if (!out)
+        die("simgpu: %s: %s", path, strerror(errno));
     const char *naming = "{\"ph\": \"M\", \"pid\": %d, \"tid\": %d, \"name\": \"%s_name\", \"args\": {\"name\": \"";
     fputs("{\"traceEvents\": [\n", out);
     fprintf(out, naming, HOST_PROCESS, 0, "process");
@@ -44,7 +46,8 @@ void write_trace(const char *path, const struct record *record)
                         task->holds_host ? task->end_us : task->called_us + task->call_us);
             fputc('}', out);
         }
-        if (!work_name(operation)) continue;
+        if (!work_name(operation))
+            continue;
         for (; named_streams <= operation->stream; named_streams++) {
             fputs(",\n", out);
             fprintf(out, naming, DEVICE_PROCESS, named_streams + 1, "thread");
@@ -59,5 +62,6 @@ void write_trace(const char *path, const struct record *record)
                     operation->memory == PAGEABLE ? "true" : "false");
     }
     fputs("\n]}\n", out);
-    if (fclose(out) != 0) die("simgpu: %s: %s", path, strerror(errno));
+    if (fclose(out) != 0)
+        die("simgpu: %s: %s", path, strerror(errno));
 }

@@ -32,7 +32,8 @@ cublasStatus_t reject(const char *call, cublasStatus_t status, const char *form,
 static struct cublasContext **link_to(cublasHandle_t handle)
 {
     struct cublasContext **link = &alive;
-    while (*link && *link != handle) link = &(*link)->next;
+    while (*link && *link != handle)
+        link = &(*link)->next;
     return link;
 }
 
@@ -131,7 +132,8 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode)
 {
     TRY(check_handle("cublasSetMathMode", handle));
     cublasMath_t plain = mode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
-    if (plain != CUBLAS_DEFAULT_MATH && plain != CUBLAS_PEDANTIC_MATH) refuse_cublas("a math mode for tensor cores");
+    if (plain != CUBLAS_DEFAULT_MATH && plain != CUBLAS_PEDANTIC_MATH)
+        refuse_cublas("a math mode for tensor cores");
     handle->math_mode = mode;
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -159,7 +161,8 @@ static const struct status_text {
 static struct status_text text_of(cublasStatus_t status)
 {
     for (size_t i = 0; i < sizeof status_texts / sizeof *status_texts; i++)
-        if (status_texts[i].status == status) return status_texts[i];
+        if (status_texts[i].status == status)
+            return status_texts[i];
     return (struct status_text){status, "unrecognized status", "unrecognized status"};
 }
 
@@ -182,10 +185,12 @@ static cublasStatus_t copy_matrix(const char *call, int rows, int columns, int e
         return reject(
             call, CUBLAS_STATUS_INVALID_VALUE,
             "a count is negative, or the element's size, an increment or a leading dimension is not positive.");
-    if (!rows || !columns) return CUBLAS_STATUS_SUCCESS;
+    if (!rows || !columns)
+        return CUBLAS_STATUS_SUCCESS;
     size_t size = element_bytes, width = rows * size, height = columns, to_pitch = to_step * size,
            from_pitch = from_step * size;
-    if (height == 1 || (from_step == rows && to_step == rows)) to_pitch = from_pitch = width *= height, height = 1;
+    if (height == 1 || (from_step == rows && to_step == rows))
+        to_pitch = from_pitch = width *= height, height = 1;
     cudaError_t error = stream ? cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, *stream)
                                : cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
     return error ? CUBLAS_STATUS_MAPPING_ERROR : CUBLAS_STATUS_SUCCESS;

@@ -54,8 +54,10 @@ static cublasStatus_t check_leading(struct call call, int position, const char *
 static cublasStatus_t check_on_device(struct call call, const char *name, const void *pointer)
 {
     struct cudaPointerAttributes attributes;
-    if (cudaPointerGetAttributes(&attributes, pointer) != cudaSuccess) return CUBLAS_STATUS_EXECUTION_FAILED;
-    if (attributes.type != cudaMemoryTypeUnregistered) return CUBLAS_STATUS_SUCCESS;
+    if (cudaPointerGetAttributes(&attributes, pointer) != cudaSuccess)
+        return CUBLAS_STATUS_EXECUTION_FAILED;
+    if (attributes.type != cudaMemoryTypeUnregistered)
+        return CUBLAS_STATUS_SUCCESS;
     return reject(call.name, CUBLAS_STATUS_EXECUTION_FAILED,
                   "`%s` does not point to memory that the GPU can reach. cuBLAS copies nothing: give it device memory.",
                   name);
@@ -66,8 +68,10 @@ static cublasStatus_t check_scalar(struct call call, const char *name, const voi
     if (!pointer)
         return reject(call.name, CUBLAS_STATUS_INVALID_VALUE, "`%s` is a null pointer. Pass a variable's address.",
                       name);
-    if (call.handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE) return check_on_device(call, name, pointer);
-    if (!is_device_only(pointer)) return CUBLAS_STATUS_SUCCESS;
+    if (call.handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE)
+        return check_on_device(call, name, pointer);
+    if (!is_device_only(pointer))
+        return CUBLAS_STATUS_SUCCESS;
     return reject(call.name, CUBLAS_STATUS_EXECUTION_FAILED,
                   "`%s` points to device memory, but the handle's pointer mode is CUBLAS_POINTER_MODE_HOST.", name);
 }
@@ -118,12 +122,15 @@ static cublasStatus_t gemm(struct call call, cublasOperation_t transa, cublasOpe
     TRY(check_leading(call, 8, "lda", lda, transa ? "its k" : "its m", transa ? k : m));
     TRY(check_leading(call, 10, "ldb", ldb, transb ? "its n" : "its k", transb ? n : k));
     TRY(check_leading(call, 13, "ldc", ldc, "its m", m));
-    if (!m || !n) return CUBLAS_STATUS_SUCCESS;
+    if (!m || !n)
+        return CUBLAS_STATUS_SUCCESS;
     struct job job = new_job(call, m, n);
     TRY(read_scalar(call, "alpha", alpha, &job.alpha));
     TRY(read_scalar(call, "beta", beta, &job.beta));
-    if (k) TRY(check_operand(call, "A", a, job.alpha));
-    if (k) TRY(check_operand(call, "B", b, job.alpha));
+    if (k)
+        TRY(check_operand(call, "A", a, job.alpha));
+    if (k)
+        TRY(check_operand(call, "B", b, job.alpha));
     TRY(check_on_device(call, "C", c));
     job.depth = k;
     job.a = matrix(a, lda, transa);
@@ -143,7 +150,8 @@ static cublasStatus_t gemv(struct call call, cublasOperation_t trans, int m, int
     TRY(check_leading(call, 6, "lda", lda, "its m", m));
     TRY(require(call, 8, incx != 0, "incx is 0."));
     TRY(require(call, 11, incy != 0, "incy is 0."));
-    if (!m || !n) return CUBLAS_STATUS_SUCCESS;
+    if (!m || !n)
+        return CUBLAS_STATUS_SUCCESS;
     struct job job = new_job(call, trans ? n : m, 1);
     TRY(read_scalar(call, "alpha", alpha, &job.alpha));
     TRY(read_scalar(call, "beta", beta, &job.beta));
@@ -171,7 +179,8 @@ static cublasStatus_t geam(struct call call, cublasOperation_t transa, cublasOpe
     TRY(check_leading(call, 7, "lda", lda, transa ? "its n" : "its m", transa ? n : m));
     TRY(check_leading(call, 10, "ldb", ldb, transb ? "its n" : "its m", transb ? n : m));
     TRY(check_leading(call, 12, "ldc", ldc, "its m", m));
-    if (!m || !n) return CUBLAS_STATUS_SUCCESS;
+    if (!m || !n)
+        return CUBLAS_STATUS_SUCCESS;
     if ((a == c && (transa || lda != ldc)) || (b == c && (transb || ldb != ldc)))
         return reject(call.name, CUBLAS_STATUS_INVALID_VALUE, "%s", in_place);
     struct job job = new_job(call, m, n);
@@ -194,11 +203,13 @@ static cublasStatus_t update(struct call call, enum update kind, int n, const vo
                              void *y, int incy)
 {
     TRY(check_handle(call.name, call.handle));
-    if (n <= 0 || (kind == SCAL && incx <= 0)) return CUBLAS_STATUS_SUCCESS;
+    if (n <= 0 || (kind == SCAL && incx <= 0))
+        return CUBLAS_STATUS_SUCCESS;
     struct job job = new_job(call, n, 1);
     job.alpha.value = 1;
     job.beta.value = kind == AXPY;
-    if (kind != COPY) TRY(read_scalar(call, "alpha", alpha, &job.alpha));
+    if (kind != COPY)
+        TRY(read_scalar(call, "alpha", alpha, &job.alpha));
     TRY(check_on_device(call, "x", x));
     TRY(check_on_device(call, "y", y));
     job.a = vector(call, x, n, incx);

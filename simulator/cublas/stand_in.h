@@ -23,5 +23,6 @@ _Noreturn void refuse_cublas(const char *what);
 #define TRY(step)                                                                                                      \
     do {                                                                                                               \
         cublasStatus_t status_ = (step);                                                                               \
-        if (status_ != CUBLAS_STATUS_SUCCESS) return status_;                                                          \
+        if (status_ != CUBLAS_STATUS_SUCCESS)                                                                          \
+            return status_;                                                                                            \
     } while (0)

@@ -8,20 +8,22 @@ static struct session *session_of(struct observer *observer)
 
 struct position position_of(const struct session *session, uint32_t thread)
 {
-    const struct warp *warp = &session->launch->warps[thread / LANES];
+    const struct warp *warp = &session->block->warps[thread / LANES];
     uint32_t lane = 1u << thread % LANES;
     const struct instruction *reached = warp == session->current ? session->reached : warp->held_at;
-    if (reached && warp->running.mask & warp->live & lane) return (struct position){&warp->running, reached};
-    for (const struct path *path = warp->paths; path < warp->paths + warp->path_count; path++)
-        if (path->mask & lane)
-            return (struct position){path, path->state >= AT_BARRIER ? path->block->end - 1 : path->block->first};
+    if (reached && warp->running.mask & warp->live & lane)
+        return (struct position){&warp->running, reached};
+    for (const struct split *split = warp->splits; split < warp->splits + warp->split_count; split++)
+        if (split->mask & lane)
+            return (struct position){split, split->state >= AT_BARRIER ? split->code->end - 1 : split->code->first};
     return (struct position){0};
 }
 
 static void pause_at_findings(struct session *session, const char *reason)
 {
     const struct checkers *checkers = device_checkers(session->device);
-    if (checkers->findings.list.count == session->findings_shown && !checkers->unsupported) return;
+    if (checkers->findings.list.count == session->findings_shown && !checkers->unsupported)
+        return;
     session->thread = checkers->culprit;
     pause_program(session, reason);
 }
@@ -31,7 +33,7 @@ static bool is_breakpoint(const struct session *session, const struct warp *warp
     EACH (breakpoint, &session->breakpoints)
         if (breakpoint->ptx_line == instruction->ptx_line &&
             strcmp(breakpoint->function, warp->running.frame->function->name) == 0)
-            return session->launch->block_number >= session->first_block;
+            return session->block->now.block >= session->first_block;
     return false;
 }
 
@@ -40,7 +42,8 @@ static bool is_breakpoint(const struct session *session, const struct warp *warp
 static void run_to_breakpoint(struct session *session, struct warp *warp, const struct instruction *instruction)
 {
     uint32_t bit = 1u << warp->index;
-    if (session->passed[warp->index] == instruction || !is_breakpoint(session, warp, instruction)) return;
+    if (session->passed[warp->index] == instruction || !is_breakpoint(session, warp, instruction))
+        return;
     if (session->held & bit) {
         session->thread = warp->index * LANES + __builtin_ctz(warp->running.mask);
         pause_program(session, "breakpoint");
@@ -53,9 +56,12 @@ static void run_to_breakpoint(struct session *session, struct warp *warp, const 
 static bool ends_step(const struct session *session, const struct warp *warp, struct location at)
 {
     int depth = warp->running.frame->depth, from_depth = session->stepping.depth;
-    if (!at.file || !(warp->running.mask >> session->stepping.thread % LANES & 1)) return false;
-    if (session->stepping.mode == FINISH) return depth < from_depth;
-    if (depth > from_depth) return session->stepping.mode == STEP;
+    if (!at.file || !(warp->running.mask >> session->stepping.thread % LANES & 1))
+        return false;
+    if (session->stepping.mode == FINISH)
+        return depth < from_depth;
+    if (depth > from_depth)
+        return session->stepping.mode == STEP;
     return depth < from_depth || at.line != session->stepping.from.line || at.file != session->stepping.from.file;
 }
 
@@ -64,13 +70,14 @@ static void run_step(struct session *session, struct warp *warp, const struct in
 {
     struct position focus = position_of(session, session->stepping.thread);
     session->thread = session->stepping.thread;
-    if (!focus.path) {
+    if (!focus.split) {
         session->thread = warp->index * LANES + __builtin_ctz(warp->running.mask);
         pause_program(session, "exited");
     } else if ((uint32_t)warp->index == session->thread / LANES) {
         session->stepping.has_had_turn = true;
-        if (ends_step(session, warp, instruction->location)) pause_program(session, "step");
-    } else if (!session->stepping.has_had_turn && focus.path->state != AT_BARRIER) {
+        if (ends_step(session, warp, instruction->location))
+            pause_program(session, "step");
+    } else if (!session->stepping.has_had_turn && focus.split->state != AT_BARRIER) {
         warp->held_at = instruction;
     }
 }
@@ -80,10 +87,15 @@ static void on_step(struct observer *observer, struct warp *warp, const struct i
     struct session *session = session_of(observer);
     session->current = warp;
     session->reached = instruction;
-    if (session->stepping.mode == RUN) run_to_breakpoint(session, warp, instruction);
+    pause_at_findings(session, "finding");
+
+    if (session->stepping.mode == RUN)
+        run_to_breakpoint(session, warp, instruction);
     // The pause may just have begun a step in another warp.
-    if (session->stepping.mode != RUN) run_step(session, warp, instruction);
-    if (!warp->held_at) session->passed[warp->index] = NULL;
+    if (session->stepping.mode != RUN)
+        run_step(session, warp, instruction);
+    if (!warp->held_at)
+        session->passed[warp->index] = NULL;
 }
 
 static void on_access(struct observer *observer, const struct access *access)
@@ -95,11 +107,11 @@ static void on_fault(struct observer *observer, const struct fault *fault)
 {
     struct session *session = session_of(observer);
     session->current = fault->warp;
-    if (fault->kind != UNDEFINED_SHUFFLE && fault->kind != UNWRITTEN_USED) session->reached = fault->instruction;
-    pause_at_findings(session, fault->kind <= UNSUPPORTED ? "fault" : "finding");
+    session->reached = fault->instruction;
+    pause_at_findings(session, stops_kernel(fault->kind) ? "fault" : "finding");
 }
 
-static void on_barrier(struct observer *observer, struct launch *launch)
+static void on_barrier(struct observer *observer, struct block *block, int number)
 {
     struct session *session = session_of(observer);
     session->current = NULL;
@@ -107,12 +119,26 @@ static void on_barrier(struct observer *observer, struct launch *launch)
     pause_at_findings(session, "finding");
 }
 
-static void on_block_start(struct observer *observer, struct launch *launch)
+static void on_block_resumed(struct observer *observer, struct block *block)
 {
     struct session *session = session_of(observer);
+    bool is_other_block = block != session->block;
+    session->block = block;
+    session->current = NULL;
+    session->thread =
+        first_lane(block->live_warps) * LANES + first_lane(block->warps[first_lane(block->live_warps)].live);
+    if (is_other_block && session->stepping.mode != RUN)
+        pause_program(session, "step");
+}
+
+static void on_block_start(struct observer *observer, struct block *block)
+{
+    struct session *session = session_of(observer);
+    session->block = block;
     session->current = NULL;
     session->thread = 0;
-    if (launch->block_number == 0)
+
+    if (block->now.block == 0)
         pause_program(session, "launch");
     else if (session->stepping.mode != RUN)
         pause_program(session, "exited");
@@ -122,17 +148,18 @@ static void on_finish(struct observer *observer, struct launch *launch)
 {
     struct session *session = session_of(observer);
     session->launch = NULL;
-    if (session->stepping.mode != RUN) pause_program(session, "finished");
+    if (session->stepping.mode != RUN)
+        pause_program(session, "finished");
 }
 
-static struct observer *watch(struct debugger *debugger, struct launch *launch)
+static void watch(struct debugger *debugger, struct launch *launch)
 {
     struct session *session = (struct session *)debugger;
     session->launch = launch;
     session->launch_count++;
     session->first_block = session->held = 0;
     memset(session->passed, 0, sizeof session->passed);
-    return &session->observer;
+    PUSH(&launch->observers, &session->observer);
 }
 
 static void before_reply(struct debugger *debugger)
@@ -144,7 +171,10 @@ void start_session(struct session *session)
 {
     session->debugger = (struct debugger){watch, before_reply};
     session->observer = (struct observer){.block_start = on_block_start,
-                                          .access = on_access,
+                                          .block_resumed = on_block_resumed,
+                                          .shared_access = on_access,
+                                          .local_access = on_access,
+                                          .global_access = on_access,
                                           .barrier = on_barrier,
                                           .fault = on_fault,
                                           .step = on_step,

@@ -16,6 +16,7 @@ struct session {
     size_t findings_shown, launch_count;
 
     struct launch *launch;             // NULL on the host
+    struct block *block;               // the one that is running
     struct warp *current;              // whose turn it is, unless a barrier is opening
     const struct instruction *reached; // by that warp
     uint32_t thread;                   // that a pause is about
@@ -36,7 +37,7 @@ struct session {
 
 // Where one thread is.
 struct position {
-    const struct path *path; // NULL once it has exited
+    const struct split *split; // NULL once it has exited
     const struct instruction *instruction;
 };
 

@@ -18,37 +18,39 @@ static uint64_t next_number(char **rest)
     return word ? strtoull(word, NULL, 10) : 0;
 }
 
-static void write_frames(FILE *out, const struct path *path, const struct instruction *instruction)
+static void write_frames(FILE *out, const struct split *split, const struct instruction *instruction)
 {
-    for (const struct frame *frame = path->frame; frame; frame = frame->caller) {
+    for (const struct frame *frame = split->frame; frame; frame = frame->caller) {
         fprintf(out,
-                "%s{\"depth\": %d, \"ptx_line\": %d, \"line\": %d, \"function\": ", frame == path->frame ? "" : ", ",
+                "%s{\"depth\": %d, \"ptx_line\": %d, \"line\": %d, \"function\": ", frame == split->frame ? "" : ", ",
                 frame->depth, instruction->ptx_line, instruction->location.line);
         write_json_string(out, frame->function->name);
         fputs(", \"file\": ", out);
         write_json_string(out, instruction->location.file ? instruction->location.file : "");
         fputc('}', out);
-        if (frame->caller) instruction = frame->call_block->end - 1;
+        if (frame->caller)
+            instruction = frame->call_code->end - 1;
     }
 }
 
-static void write_paths(FILE *out, const struct session *session)
+static void write_splits(FILE *out, const struct session *session)
 {
     const char *separator = "";
     for (int warp = 0; warp < session->launch->warp_count; warp++) {
-        for (uint32_t left = session->launch->warps[warp].live; left;) {
+        for (uint32_t left = session->block->warps[warp].live; left;) {
             struct position at = position_of(session, warp * LANES + __builtin_ctz(left));
-            uint32_t mask = at.path ? at.path->mask & left : left & -left;
+            uint32_t mask = at.split ? at.split->mask & left : left & -left;
             left &= ~mask;
-            if (!at.path) continue;
-            const struct warp *owner = &session->launch->warps[warp];
-            bool is_running = at.path == &owner->running;
-            const char *state = is_running                     ? (session->held >> warp & 1 ? "breakpoint" : "running")
-                                : at.path->state == AT_BARRIER ? "barrier"
-                                                               : "waiting";
+            if (!at.split)
+                continue;
+            const struct warp *owner = &session->block->warps[warp];
+            bool is_running = at.split == &owner->running;
+            const char *state = is_running                      ? (session->held >> warp & 1 ? "breakpoint" : "running")
+                                : at.split->state == AT_BARRIER ? "barrier"
+                                                                : "waiting";
             fprintf(out, "%s{\"warp\": %d, \"mask\": %u, \"state\": \"%s\", \"frames\": [", separator, warp, mask,
                     state);
-            write_frames(out, at.path, at.instruction);
+            write_frames(out, at.split, at.instruction);
             fputs("]}", out);
             separator = ", ";
         }
@@ -80,18 +82,20 @@ static void write_state(FILE *out, const struct session *session, const char *re
             "{\"number\": %zu, \"grid\": [%u, %u, %u], \"block\": [%u, %u, %u], \"block_number\": %lu, \"thread\": %u, "
             "\"kernel\": \"%s\", \"paths\": [",
             session->launch_count - 1, launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0],
-            launch->block[1], launch->block[2], launch->block_number, session->thread, launch->kernel->name);
-    write_paths(out, session);
+            launch->block[1], launch->block[2], session->block->now.block, session->thread, launch->kernel->name);
+    write_splits(out, session);
     fputs("]}}", out);
 }
 
 static void write_symbol(FILE *out, const struct position *at, uint32_t thread, bool wants_register, char *rest)
 {
-    const struct frame *frame = at->path->frame;
-    for (int depth = (int)next_number(&rest); frame->caller && frame->depth > depth;) frame = frame->caller;
+    const struct frame *frame = at->split->frame;
+    for (int depth = (int)next_number(&rest); frame->caller && frame->depth > depth;)
+        frame = frame->caller;
     char *key = format("0:%s", rest ? rest : "");
     const struct symbol *symbol = table_get(&frame->function->names, key);
-    if (!symbol) symbol = module_find(frame->function->module, frame->function->unit, key + strlen("0:"));
+    if (!symbol)
+        symbol = module_find(frame->function->module, frame->function->unit, key + strlen("0:"));
     free(key);
     const struct variable *variable = symbol ? symbol->variable : NULL;
     if (symbol && wants_register && is_register(symbol->operand)) {
@@ -118,11 +122,14 @@ static void mirror(const struct session *session, const struct region *region, u
 static void mirror_all(const struct session *session, const struct position *at, uint32_t lane)
 {
     const struct region *region;
-    for (size_t i = 0; (region = device_region(session->device, i)); i++) mirror(session, region, 0, 0);
-    if (!at->path) return;
+    for (size_t i = 0; (region = device_region(session->device, i)); i++)
+        mirror(session, region, 0, 0);
+    if (!at->split)
+        return;
     mirror(session, &session->launch->parameters, 0, 0);
-    EACH (shared, &session->launch->shared) mirror(session, *shared, GENERIC_SHARED, 0);
-    for (const struct frame *frame = at->path->frame; frame; frame = frame->caller) {
+    EACH (shared, &session->block->shared)
+        mirror(session, *shared, GENERIC_SHARED, 0);
+    for (const struct frame *frame = at->split->frame; frame; frame = frame->caller) {
         mirror(session, &frame->local, GENERIC_LOCAL, lane);
         mirror(session, &frame->call_area, GENERIC_LOCAL, lane);
     }
@@ -130,7 +137,8 @@ static void mirror_all(const struct session *session, const struct position *at,
 
 static void set_breakpoints(struct session *session, char *rest)
 {
-    EACH (breakpoint, &session->breakpoints) free(breakpoint->function);
+    EACH (breakpoint, &session->breakpoints)
+        free(breakpoint->function);
     session->breakpoints.count = 0;
     session->first_block = next_number(&rest);
     for (const char *function; (function = strsep(&rest, " "));)
@@ -144,19 +152,21 @@ static void answer(FILE *out, struct session *session, const char *reason, char 
         write_state(out, session, reason);
         return;
     }
-    if (strcmp(verb, "breakpoints") == 0) set_breakpoints(session, rest);
+    if (strcmp(verb, "breakpoints") == 0)
+        set_breakpoints(session, rest);
     uint64_t thread = strcmp(verb, "breakpoints") == 0 ? UINT64_MAX : next_number(&rest);
     struct position at = session->launch && thread < volume(session->launch->block) ? position_of(session, thread)
                                                                                     : (struct position){0};
-    if (strcmp(verb, "mirror") == 0) mirror_all(session, &at, thread % LANES);
-    if (at.path && strcmp(verb, "step") == 0) {
-        const struct frame *frame = at.path->frame;
+    if (strcmp(verb, "mirror") == 0)
+        mirror_all(session, &at, thread % LANES);
+    if (at.split && strcmp(verb, "step") == 0) {
+        const struct frame *frame = at.split->frame;
         struct location from = site_of(frame, at.instruction)->location;
         while (!at.instruction->location.file && frame->caller)
-            at.instruction = frame->call_block->end - 1, frame = frame->caller;
+            at.instruction = frame->call_code->end - 1, frame = frame->caller;
         session->stepping = (__typeof__(session->stepping)){next_number(&rest), thread, frame->depth, from};
     }
-    if (at.path && (strcmp(verb, "register") == 0 || strcmp(verb, "address") == 0))
+    if (at.split && (strcmp(verb, "register") == 0 || strcmp(verb, "address") == 0))
         write_symbol(out, &at, thread, *verb == 'r', rest);
     else
         fputs("null", out);
@@ -167,7 +177,8 @@ static void answer_one(struct session *session, const char *reason)
     // The extension waits for each answer, so one read is one question.
     static char line[LINE_LIMIT];
     ssize_t count = read(session->control, line, sizeof line);
-    if (count <= 0) exit(0);
+    if (count <= 0)
+        exit(0);
     line[count - 1] = '\0';
     char *text;
     size_t bytes;
@@ -183,14 +194,17 @@ void pause_program(struct session *session, const char *reason)
 {
     session->stepping.mode = RUN;
     struct pollfd watched[] = {{session->program, POLLIN}, {session->control, POLLIN}};
-    if (!write_exactly(session->program, &(struct reply){PAUSE}, sizeof(struct reply))) exit(0);
-    while (poll(watched, COUNT(watched), -1) > 0 && !watched[0].revents) answer_one(session, reason);
+    if (!write_exactly(session->program, &(struct reply){PAUSE}, sizeof(struct reply)))
+        exit(0);
+    while (poll(watched, COUNT(watched), -1) > 0 && !watched[0].revents)
+        answer_one(session, reason);
     char byte;
-    if (!read_exactly(session->program, &byte, 1)) exit(0);
+    if (!read_exactly(session->program, &byte, 1))
+        exit(0);
     session->findings_shown = device_checkers(session->device)->findings.list.count;
     // Every warp that was shown at a breakpoint now moves on from it.
     for (int warp = 0; session->launch && warp < session->launch->warp_count; warp++)
         session->passed[warp] =
-            &session->launch->warps[warp] == session->current ? session->reached : session->launch->warps[warp].held_at;
+            &session->block->warps[warp] == session->current ? session->reached : session->block->warps[warp].held_at;
     session->held = 0;
 }

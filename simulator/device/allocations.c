@@ -38,26 +38,35 @@ struct allocation *new_allocation(struct device *device, enum memory_kind kind, 
         address = MAX(device->next_address, FIRST_ADDRESS);
         device->next_address =
             round_up(address + bytes + NARROW_GAP, device->on_device.count < WIDELY_SPACED ? WIDE_GAP : NARROW_GAP);
-        if (device->next_address > LAST_ADDRESS) refuse(device, "a program that allocates so many terabytes in all");
+        if (device->next_address > LAST_ADDRESS)
+            refuse(device, "a program that allocates so many terabytes in all");
         PUSH(&device->on_device, allocation);
         device->device_bytes += bytes;
     }
-    *allocation = (struct allocation){.region = {address, bytes, is_on_host(kind) ? NULL : allocate_sparse(bytes),
-                                                 .space = GLOBAL, .is_on_host = kind == PINNED || kind == REGISTERED},
-                                      .kind = kind};
+
+    struct region region = {.address = address,
+                            .bytes = bytes,
+                            .space = GLOBAL,
+                            .is_hosts = is_on_host(kind),
+                            .is_on_host = kind == PINNED || kind == REGISTERED};
+    if (!is_on_host(kind))
+        region.data = allocate_sparse(storage_bytes(&region));
+    *allocation = (struct allocation){.region = region, .kind = kind, .is_filled = kind == REGISTERED};
     return allocation;
 }
 
 void release_allocation(struct device *device, struct allocation *allocation)
 {
-    if (allocation->is_freed) return;
+    if (allocation->is_freed)
+        return;
     struct region *region = &allocation->region;
     allocation->is_freed = true;
     *(is_on_host(allocation->kind) ? &device->host_bytes : &device->device_bytes) -= region->bytes;
-    forget_init(region);
-    forget_races(region);
+    device->memory_version++;
+
+    forget_shadows(region);
     forget_cache(region);
-    free_sparse(region->data, region->bytes);
+    free_sparse(region->data, storage_bytes(region));
     region->data = NULL;
     free_sparse(allocation->last_seen, region->bytes);
     allocation->last_seen = NULL;
@@ -66,7 +75,8 @@ void release_allocation(struct device *device, struct allocation *allocation)
 static uint64_t distance(const struct allocation *allocation, uint64_t address)
 {
     const struct region *region = &allocation->region;
-    if (address < region->address) return region->address - address;
+    if (address < region->address)
+        return region->address - address;
     return address - region->address < region->bytes ? 0 : address - region->address - region->bytes + 1;
 }
 
@@ -76,16 +86,20 @@ struct allocation *allocation_near(const struct device *device, uint64_t address
     if (device->on_device.count && address > FIRST_ADDRESS - WIDE_GAP / 2 && address < device->next_address) {
         struct allocation **sorted = device->on_device.items;
         size_t low = 0, high = device->on_device.count - 1;
-        while (high - low > 1) *(sorted[(low + high) / 2]->region.address > address ? &high : &low) = (low + high) / 2;
+        while (high - low > 1)
+            *(sorted[(low + high) / 2]->region.address > address ? &high : &low) = (low + high) / 2;
         return sorted[distance(sorted[low], address) <= distance(sorted[high], address) ? low : high];
     }
     for (size_t i = device->on_host.count; i--;) {
         struct allocation *allocation = device->on_host.items[i];
         uint64_t away = distance(allocation, address);
         // Registered memory is the program's own: it has neighbours, and lives on when it is unregistered.
-        if (allocation->kind == REGISTERED ? away || allocation->is_freed : away > PAGE_BYTES) continue;
-        if (!away) return allocation;
-        if (!nearest || away < distance(nearest, address)) nearest = allocation;
+        if (allocation->kind == REGISTERED ? away || allocation->is_freed : away > PAGE_BYTES)
+            continue;
+        if (!away)
+            return allocation;
+        if (!nearest || away < distance(nearest, address))
+            nearest = allocation;
     }
     return nearest;
 }
@@ -99,42 +113,6 @@ struct allocation *allocation_at(const struct device *device, uint64_t address)
 const struct region *device_region(const struct device *device, size_t index)
 {
     return index < device->on_device.count ? &device->on_device.items[index]->region : NULL;
-}
-
-char *describe_allocation(void *device, const struct region *region)
-{
-    const struct allocation *allocation = (const struct allocation *)region;
-    struct words size = size_words((double)region->bytes);
-    if (region->variable) {
-        char *name = demangle(region->variable->name);
-        char *text = format("the %s variable `%s` (%s)",
-                            region->space == CONSTANT     ? "constant"
-                            : allocation->kind == MANAGED ? "managed"
-                                                          : "device",
-                            name, size.text);
-        free(name);
-        return text;
-    }
-    return format("the %s of %s allocated at %s", size.text, kinds[allocation->kind].name,
-                  place_words(site_location(allocation->made)).text);
-}
-
-char *describe_address(void *device, uint64_t address, uint64_t bytes)
-{
-    const struct allocation *allocation = allocation_near(device, address);
-    if (address < NARROW_GAP)
-        return format("through a null pointer. Was it allocated, and did the allocation succeed?");
-    if (!allocation && address >> 47 == 0 && (address < 1ull << 32 || address > LAST_ADDRESS))
-        return format("through a host pointer. A kernel cannot reach memory from malloc, new or a host array: copy the "
-                      "data to memory from cudaMalloc, and pass that pointer. In host code, the name of a __device__ "
-                      "array is a host pointer too.");
-    if (!allocation) return format("through a pointer that leads to no allocation. Was it ever set?");
-    char *what = describe_allocation(device, &allocation->region);
-    char *text =
-        format("in %s, which %s had freed at %s.", what, allocation->freed ? allocation->freed->call : "a reset",
-               place_words(site_location(allocation->freed)).text);
-    free(what);
-    return text;
 }
 
 uint64_t free_bytes(const struct device *device)
@@ -166,7 +144,8 @@ cudaError_t do_allocate(struct device *device, const struct request *request)
         return fail(device, cudaErrorInvalidValue, "that is device memory.");
     struct allocation *allocation = new_allocation(device, kind, request->address, request->bytes);
     allocation->made = current_site(device);
-    if (kind == DEVICE_MEMORY && !device->options.sample_waves) mark_unwritten(&allocation->region);
+    if (kind == DEVICE_MEMORY && !device->options.sample_waves)
+        mark_unwritten(&allocation->region, 0, request->bytes);
     // Nobody is expected to write the padding of pitched rows.
     uint64_t width = request->value, pitch = request->to.pitch;
     for (uint64_t row = 0; width < pitch && pitch <= request->bytes - row; row += pitch)
@@ -191,13 +170,15 @@ static cudaError_t check_free(struct device *device, const struct request *reque
     enum memory_kind freed_as = allocation->kind == MANAGED ? DEVICE_MEMORY : allocation->kind;
     bool is_wrong_call = freed_as != request->which || allocation->region.variable;
     bool is_start = request->address == allocation->region.address;
-    if (!allocation->is_freed && !is_wrong_call && is_start) return cudaSuccess;
+    if (!allocation->is_freed && !is_wrong_call && is_start)
+        return cudaSuccess;
 
-    char *what = arena_keep(&device->arena, describe_allocation(device, &allocation->region));
+    char *what = arena_keep(&device->arena, describe_allocation(allocation));
     if (allocation->is_freed)
         return misuse(device, MEMORY, error, "%s was already freed at %s.", what,
                       place_words(site_location(allocation->freed)).text);
-    if (!is_wrong_call) return misuse(device, MEMORY, error, "the pointer is not to the start of %s.", what);
+    if (!is_wrong_call)
+        return misuse(device, MEMORY, error, "the pointer is not to the start of %s.", what);
 
     allocation->went_to_wrong_free = true;
     return misuse(device, HOST, error, "this is %s, which goes back to %s.", what, kinds[allocation->kind].freed_by);
@@ -207,7 +188,8 @@ cudaError_t do_free(struct device *device, const struct request *request)
 {
     struct allocation *allocation = allocation_near(device, request->address);
     cudaError_t error = check_free(device, request, allocation);
-    if (error) return error;
+    if (error)
+        return error;
 
     wait_for_device(device);
     check_last_page(device, allocation);
@@ -233,14 +215,17 @@ cudaError_t do_reset(struct device *device, const struct request *request)
         struct allocation *allocation = i < device->on_device.count
                                             ? device->on_device.items[i]
                                             : device->on_host.items[i - device->on_device.count];
-        if (allocation->region.variable || allocation->is_freed) continue;
+        if (allocation->region.variable || allocation->is_freed || allocation == device->workspace)
+            continue;
         check_last_page(device, allocation);
         allocation->freed = current_site(device);
         release_allocation(device, allocation);
     }
 
     // A reset destroys the streams and events too, so none of them has leaked.
-    EACH (stream, &device->streams) (*stream)->made = NULL;
-    EACH (event, &device->events) event->made = NULL;
+    EACH (stream, &device->streams)
+        (*stream)->made = NULL;
+    EACH (event, &device->events)
+        event->made = NULL;
     return cudaSuccess;
 }

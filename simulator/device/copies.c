@@ -14,21 +14,24 @@ static cudaError_t check_side(struct device *device, struct rows rows, struct ex
                               struct allocation **found)
 {
     struct allocation *allocation = *found = allocation_near(device, rows.address);
-    if (!rows.address) return fail(device, cudaErrorInvalidValue, "the %s is a null pointer.", side);
+    if (!rows.address)
+        return fail(device, cudaErrorInvalidValue, "the %s is a null pointer.", side);
     if ((extent.height > 1 || extent.depth > 1) && (extent.width > rows.pitch || rows.pitch > INT32_MAX))
         return fail(device, cudaErrorInvalidPitchValue,
                     "rows of %lu bytes do not fit the %s's pitch of %lu. Widths and pitches are in bytes.",
                     extent.width, side, rows.pitch);
     if (extent.depth > 1 && (rows.slice_pitch < rows.pitch * extent.height || rows.slice_pitch > UINT32_MAX))
         return fail(device, cudaErrorInvalidValue, "the %s has fewer than %lu rows in a slice.", side, extent.height);
-    if (!allocation) return cudaSuccess;
+    if (!allocation)
+        return cudaSuccess;
     const struct region *region = &allocation->region;
     uint64_t offset = rows.address - region->address, span = span_bytes(rows, extent);
-    if (!allocation->is_freed && offset < region->bytes && span <= region->bytes - offset) return cudaSuccess;
+    if (!allocation->is_freed && offset < region->bytes && span <= region->bytes - offset)
+        return cudaSuccess;
     // Memory that is only partly registered is copied as pageable.
-    if (allocation->kind == REGISTERED) return *found = NULL, cudaSuccess;
-    char *what =
-        allocation->is_freed ? describe_address(device, rows.address, span) : describe_allocation(device, region);
+    if (allocation->kind == REGISTERED)
+        return *found = NULL, cudaSuccess;
+    char *what = allocation->is_freed ? describe_address(device, rows.address) : describe_allocation(allocation);
     if (allocation->is_freed)
         misuse(device, MEMORY, cudaErrorInvalidValue, "the %s is %s", side, what);
     else
@@ -47,12 +50,14 @@ static enum memory_kind kind_of(const struct allocation *allocation)
 static cudaError_t check_direction(struct device *device, int64_t kind, enum memory_kind to, enum memory_kind from)
 {
     static const char *const names[] = {"HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice"};
-    if (kind == cudaMemcpyDefault) return cudaSuccess;
+    if (kind == cudaMemcpyDefault)
+        return cudaSuccess;
     if (kind < 0 || kind > cudaMemcpyDefault)
         return fail(device, cudaErrorInvalidMemcpyDirection, "%ld is no direction.", kind);
     bool is_right =
         (kind & TO_DEVICE ? to != PAGEABLE : is_on_host(to)) && (kind & TO_HOST ? from != PAGEABLE : is_on_host(from));
-    if (is_right) return cudaSuccess;
+    if (is_right)
+        return cudaSuccess;
     return misuse(device, API, cudaErrorInvalidValue,
                   "the direction is cudaMemcpy%s, but the source is %s memory and the destination %s memory. %s",
                   names[kind], is_on_host(from) ? "host" : "device", is_on_host(to) ? "host" : "device",
@@ -68,7 +73,8 @@ static void plan_time(const struct card *card, struct operation *operation, bool
     double bytes = (double)operation->bytes;
     task->engine = operation->direction == TO_DEVICE ? COPY_IN : operation->direction == TO_HOST ? COPY_OUT : COMPUTE;
     task->engine_share = 1;
-    if (operation->direction == HOST_TO_HOST) task->engine = NO_ENGINE;
+    if (operation->direction == HOST_TO_HOST)
+        task->engine = NO_ENGINE;
     task->duration_us = operation->direction == ON_DEVICE
                             ? memory_time_us(card, is_fill ? bytes : 2 * bytes)
                             : link_time_us(card, task->engine, operation->memory == PAGEABLE || !task->engine, bytes);
@@ -88,18 +94,25 @@ cudaError_t do_copy(struct device *device, const struct request *request)
     struct stream *stream = find_stream(device, request->stream);
     struct allocation *to = NULL, *from = NULL;
     bool is_fill = request->command == DO_FILL, is_async = request->value;
-    if (!stream) return cudaErrorInvalidResourceHandle;
-    if (!extent.width || !extent.height || !extent.depth) return cudaSuccess;
+    if (!stream)
+        return cudaErrorInvalidResourceHandle;
+    if (!extent.width || !extent.height || !extent.depth)
+        return cudaSuccess;
     if ((double)extent.width * (double)extent.height * (double)extent.depth >
         (double)device->options.memory_limit_bytes)
         return misuse(device, MEMORY, cudaErrorInvalidValue,
                       "the size is more than the device's whole memory. Is it negative?");
     cudaError_t error = check_side(device, request->to, extent, "destination", &to);
-    if (!error && !is_fill) error = check_side(device, request->from, extent, "source", &from);
-    if (!error && !is_fill) error = check_direction(device, request->which, kind_of(to), kind_of(from));
+    if (!error && !is_fill)
+        error = check_side(device, request->from, extent, "source", &from);
+    if (!error && !is_fill)
+        error = check_direction(device, request->which, kind_of(to), kind_of(from));
     if (!error && is_fill && !to)
         error = misuse(device, API, cudaErrorInvalidValue, "the pointer is to host memory, which memset clears.");
-    if (error) return error;
+    if (error)
+        return error;
+    if (is_fill)
+        remark_on_fill(device, request);
 
     bool to_host = is_on_host(kind_of(to)) && kind_of(to) != MANAGED,
          from_host = !is_fill && is_on_host(kind_of(from)) && kind_of(from) != MANAGED;
@@ -117,6 +130,8 @@ cudaError_t do_copy(struct device *device, const struct request *request)
     bool touches_host = is_on_host(kind_of(to)) || (!is_fill && is_on_host(kind_of(from)));
     if (!to || (!is_async && touches_host) || operation->direction == HOST_TO_HOST) {
         wait_for(device, &stream->clock, operation);
+        if (operation->direction == TO_DEVICE && operation->memory == PAGEABLE)
+            device->unfinished_upload = (struct upload){operation->site, to};
     } else if (!is_fill && !from) {
         // Pageable memory is staged before the call returns, so the program may reuse it at once.
         if (!fetch_rows(device, request->from, extent, pending->payload = allocate(operation->bytes)))
@@ -155,7 +170,8 @@ static uint64_t row_offset(const struct side *side, uint64_t row)
 
 static bool pack(struct device *device, const struct side *side, uint8_t *packed)
 {
-    if (!side->region) return fetch_rows(device, side->rows, side->extent, packed);
+    if (!side->region)
+        return fetch_rows(device, side->rows, side->extent, packed);
     for (uint64_t row = 0; row < side->extent.height * side->extent.depth; row++)
         memcpy(packed + row * side->extent.width, side->region->data + row_offset(side, row), side->extent.width);
     return true;
@@ -190,8 +206,9 @@ static void check_written(struct device *device, const struct operation *operati
     for (uint64_t row = 0; row < from->extent.height * from->extent.depth; row++)
         unwritten +=
             count_unwritten(from->region, row_offset(from, row), from->extent.width, unwritten ? &later : &first);
-    if (!unwritten || device->checkers.has_lost_work) return;
-    char *what = describe_allocation(device, from->region);
+    if (!unwritten || device->checkers.has_lost_work)
+        return;
+    char *what = describe_allocation(from->allocation);
     add_finding(&device->checkers.findings, INIT, site_location(operation->site), "copy",
                 "%s brought back %lu byte%s that nothing had written, starting at byte %lu of %s. %s", operation->name,
                 unwritten, plural(unwritten), first, what,
@@ -205,16 +222,19 @@ static void deliver(struct device *device, struct operation *operation, const st
 {
     uint64_t width = to->extent.width;
     if (!to->region) {
-        if (from->region) check_written(device, operation, from);
+        if (from->region)
+            check_written(device, operation, from);
         if (!store_rows(device, to->rows, to->extent, packed) && !device->is_gone)
             report_bad_host_memory(device, operation, "destination");
         note_crossing(device, operation, FROM_DEVICE, to->rows, to->extent, packed);
-        if (to->allocation) to->allocation->fetched_in = 0;
+        if (to->allocation)
+            to->allocation->fetched_in = 0;
         return;
     }
     for (uint64_t row = 0; row < to->extent.height * to->extent.depth; row++) {
         uint8_t *data = to->region->data + row_offset(to, row);
-        if (data != packed) memmove(data, packed + row * width, width);
+        if (data != packed)
+            memmove(data, packed + row * width, width);
         if (from->region)
             copy_written(to->region, row_offset(to, row), from->region, row_offset(from, row), width);
         else
@@ -227,7 +247,8 @@ void run_copy(struct device *device, struct operation *operation)
     struct pending *pending = operation->pending;
     struct extent extent = pending->request.extent;
     struct side to = side_of(device, pending->request.to, extent), from = {0};
-    if (operation->kind == COPY && !pending->payload) from = side_of(device, pending->request.from, extent);
+    if (operation->kind == COPY && !pending->payload)
+        from = side_of(device, pending->request.from, extent);
     // A single row goes straight from or to the device's memory.
     bool is_one_row = operation->bytes == extent.width;
     uint8_t *packed = pending->payload;
@@ -246,7 +267,10 @@ void run_copy(struct device *device, struct operation *operation)
     for (uint64_t row = 0; pending->wants_footprint && from.allocation && row < extent.height * extent.depth; row++)
         add_range(&pending->footprint.uses[READ], row_address(from.rows, extent, row),
                   row_address(from.rows, extent, row) + extent.width);
-    if (pending->wants_footprint && to.allocation) trace_write(device, &pending->footprint, &to, packed);
+    if (pending->wants_footprint && to.allocation)
+        trace_write(device, &pending->footprint, &to, packed);
     deliver(device, operation, &to, &from, packed);
     device->work += operation->bytes / 32;
+    if (to.region)
+        device->memory_version++;
 }

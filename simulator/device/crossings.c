@@ -28,12 +28,15 @@ VECTORISED static uint64_t new_bytes(const uint8_t *data, const uint8_t *known, 
 static uint8_t *last_seen(struct device *device, uint64_t address, uint64_t bytes)
 {
     struct allocation *allocation = allocation_at(device, address);
-    if (!allocation || allocation->kind != MANAGED) return NULL;
+    if (!allocation || allocation->kind != MANAGED)
+        return NULL;
 
     uint64_t offset = address - allocation->region.address;
-    if (bytes > allocation->region.bytes - offset) return NULL;
+    if (bytes > allocation->region.bytes - offset)
+        return NULL;
 
-    if (!allocation->last_seen) allocation->last_seen = allocate_sparse(allocation->region.bytes);
+    if (!allocation->last_seen)
+        allocation->last_seen = allocate_sparse(allocation->region.bytes);
     return allocation->last_seen + offset;
 }
 
@@ -41,7 +44,8 @@ void note_crossing(struct device *device, struct operation *operation, enum orig
                    struct extent extent, const uint8_t *packed)
 {
     struct origins *origins = device->options.origins;
-    if (!origins) return;
+    if (!origins)
+        return;
 
     for (uint64_t row = 0; row < extent.height * extent.depth; row++) {
         const uint8_t *data = packed + row * extent.width;
@@ -53,14 +57,16 @@ void note_crossing(struct device *device, struct operation *operation, enum orig
         else
             operation->downloaded_bytes += new_bytes(data, known, extent.width);
 
-        if (known) memcpy(known, data, extent.width);
+        if (known)
+            memcpy(known, data, extent.width);
     }
 }
 
 // A few pointers and sizes are no upload, but an array inside a struct is.
 void note_arguments(struct device *device, struct operation *kernel, const uint8_t *arguments, uint64_t bytes)
 {
-    if (!device->options.origins || bytes <= ORDINARY_ARGUMENT_BYTES) return;
+    if (!device->options.origins || bytes <= ORDINARY_ARGUMENT_BYTES)
+        return;
 
     note_values(device->options.origins, arguments, bytes, FROM_HOST);
     kernel->uploaded_bytes += new_bytes(arguments, NULL, bytes);

@@ -44,6 +44,9 @@ static const struct {
     [DO_WAIT_FOR_EVENT] = {do_wait_for_event},
     [DO_GET_ELAPSED] = {do_get_elapsed},
     [DO_WAIT_FOR_DEVICE] = {do_wait_for_device},
+    [DO_PROCEED] = {do_proceed, true},
+    [DO_SET_STACK] = {do_set_stack},
+    [DO_TIME_ON_HOST] = {do_time_on_host, true},
     [DO_RESET] = {do_reset, true},
     [DO_CHECK] = {do_check},
     [DO_NOTICE_ERROR] = {do_notice_error, true},
@@ -58,13 +61,12 @@ static const struct {
 struct device *device_new(struct device_options options)
 {
     struct device *device = allocate(sizeof *device);
-    if (!options.memory_limit_bytes) options.memory_limit_bytes = (uint64_t)options.card->memory_gib << 30;
-    if (!options.work_limit) options.work_limit = UINT64_MAX / 2;
+    if (!options.memory_limit_bytes)
+        options.memory_limit_bytes = (uint64_t)options.card->memory_gib << 30;
     device->options = options;
     device->model.card = *options.card;
     device->record = (struct record){.card = &device->model.card, .findings = &device->checkers.findings};
-    device->checkers = (struct checkers){
-        .owner = device, .describe_allocation = describe_allocation, .describe_address = describe_address};
+    device->stack_limit = DEFAULT_STACK_BYTES;
     device->carveout_percent = cudaSharedmemCarveoutDefault;
     new_stream(device, true);
     return device;
@@ -72,6 +74,7 @@ struct device *device_new(struct device_options options)
 
 struct checkers *device_checkers(struct device *device)
 {
+    fill_gaps(device);
     return &device->checkers;
 }
 
@@ -79,15 +82,18 @@ void refuse(struct device *device, const char *form, ...)
 {
     va_list arguments;
     va_start(arguments, form);
-    if (!device->checkers.unsupported) device->checkers.unsupported = format_list(form, arguments);
+    if (!device->checkers.unsupported)
+        device->checkers.unsupported = format_list(form, arguments);
     va_end(arguments);
 }
 
 static bool read_request(struct device *device)
 {
     struct request *request = &device->request;
-    if (!read_exactly(device->socket, request, sizeof *request)) return false;
-    if (request->command >= COMMAND_COUNT || request->payload_bytes > PAYLOAD_LIMIT_BYTES) return false;
+    if (!read_exactly(device->socket, request, sizeof *request))
+        return false;
+    if (request->command >= COMMAND_COUNT || request->payload_bytes > PAYLOAD_LIMIT_BYTES)
+        return false;
     request->call[sizeof request->call - 1] = '\0';
     free(device->payload);
     device->payload = allocate(request->payload_bytes + 1);
@@ -97,10 +103,14 @@ static bool read_request(struct device *device)
 bool device_serve(struct device *device, int socket)
 {
     device->socket = socket;
-    if (device->is_gone || !read_request(device)) return false;
+    if (device->is_gone || !read_request(device))
+        return false;
     const struct request *request = &device->request;
     device->request_number++;
     device->reply = (struct reply){DONE};
+    if (request->command != DO_TOUCH)
+        device->touch_repeats = 0;
+
     cudaError_t error = cudaSuccess;
     if (!device->sticky || commands[request->command].works_after_fault)
         error = commands[request->command].run(device, request);
@@ -110,12 +120,14 @@ bool device_serve(struct device *device, int socket)
     device->reply.error = device->sticky && !commands[request->command].works_after_fault ? device->sticky : error;
 
     device->work += REQUEST_WORK;
-    bool is_endless = device->work > device->options.work_limit && !device->sticky;
+    bool is_endless = device->options.work_limit && device->work > device->options.work_limit && !device->sticky;
     if (is_endless)
         add_finding(&device->checkers.findings, HANG, site_location(current_site(device)), "calls",
                     "the program was still making CUDA calls when it had used up its budget. Does this loop end?");
-    if (is_endless || device->checkers.unsupported) device->reply = (struct reply){STOP};
-    if (device->options.debugger) device->options.debugger->before_reply(device->options.debugger);
+    if (is_endless || device->checkers.unsupported)
+        device->reply = (struct reply){STOP};
+    if (device->options.debugger)
+        device->options.debugger->before_reply(device->options.debugger);
     send_guards(device);
     return send_reply(device, device->reply, device->reply_payload) && device->reply.kind != STOP;
 }
@@ -125,13 +137,16 @@ struct record *device_finish(struct device *device, bool has_exited_well)
     device->is_gone = true;
     report_failures(device);
     // A program that gives up has a better excuse than one that leaks.
-    if (has_exited_well && device->has_drained && !device->sticky) report_leaks(device);
+    if (has_exited_well && device->has_drained && !device->sticky)
+        report_leaks(device);
     update_timeline(&device->timeline, &device->model.card);
     name_feature(&device->checkers.unsupported);
     device->record.unsupported = device->checkers.unsupported;
     // Only the record is of use from here on.
-    EACH (allocation, &device->on_device) release_allocation(device, *allocation);
-    EACH (allocation, &device->on_host) release_allocation(device, *allocation);
+    EACH (allocation, &device->on_device)
+        release_allocation(device, *allocation);
+    EACH (allocation, &device->on_host)
+        release_allocation(device, *allocation);
     return &device->record;
 }
 
@@ -140,11 +155,14 @@ void device_free(struct device *device)
     EACH (each, &device->record.operations) {
         free_pending(*each);
         CLEAR(&(*each)->task.after);
-        if ((*each)->profile) profile_free((*each)->profile);
     }
-    EACH (module, &device->modules) module_free(*module);
-    EACH (stream, &device->streams) CLEAR(&(*stream)->clock);
-    EACH (event, &device->events) CLEAR(&event->clock);
+    forget_launches(device);
+    EACH (module, &device->modules)
+        module_free(*module);
+    EACH (stream, &device->streams)
+        CLEAR(&(*stream)->clock);
+    EACH (event, &device->events)
+        CLEAR(&event->clock);
     findings_free(&device->checkers.findings);
     void *lists[] = {device->record.operations.items,
                      device->record.printed.items,
@@ -164,7 +182,8 @@ void device_free(struct device *device)
                      device->unflushed.items,
                      device->payload,
                      device->checkers.unsupported};
-    for (size_t i = 0; i < COUNT(lists); i++) free(lists[i]);
+    for (size_t i = 0; i < COUNT(lists); i++)
+        free(lists[i]);
     table_free(&device->sites);
     arena_free(&device->arena);
     free(device);

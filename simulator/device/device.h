@@ -1,12 +1,11 @@
 // The device side: it answers a program's runtime calls, and keeps the record of the run.
 #pragma once
 #include "check/check.h"
-#include "model/model.h"
 #include "origins.h"
-#include "protocol.h"
+#include "record.h"
 
 struct debugger {
-    struct observer *(*watch)(struct debugger *, struct launch *);
+    void (*watch)(struct debugger *, struct launch *);
     void (*before_reply)(struct debugger *);
 };
 
@@ -16,45 +15,19 @@ struct device_options {
     uint64_t memory_limit_bytes; // 0 for the card's own
     uint64_t work_limit;         // instructions for the whole run; 0 for no limit
     int sample_waves;            // if not 0, run only so many waves of each launch, unchecked, to estimate its time
+    int64_t schedule;            // the order in which blocks start; see exec.h
+    int jobs;                    // threads that may run a kernel's blocks
+    bool shows_progress;         // of a long kernel, if standard error is a terminal
     struct debugger *debugger;
     struct origins *origins; // if not NULL, notes which side had each value first
-};
-
-enum operation_kind { KERNEL, COPY, FILL, CALLBACK, ALLOCATION, RANGE, ORDERING };
-enum direction { HOST_TO_HOST, TO_DEVICE, TO_HOST, ON_DEVICE };
-
-// One call that put work in a stream, took the host's time, or opened a range.
-struct operation {
-    enum operation_kind kind;
-    struct task task; // its modelled times
-    struct site *site;
-    int stream; // 0 is the default stream; the others count up in order of creation
-    uint64_t bytes;
-    enum direction direction;                  // of a copy
-    enum memory_kind memory;                   // that was allocated, or that a copy used on the host
-    struct profile *profile;                   // of a kernel that ran
-    uint64_t uploaded_bytes, downloaded_bytes; // that it moved by any route; counted only with `origins`
-    const char *name;                          // of a range, or else of the call
-    enum range_owner range_owner;
-    struct operation *range_end; // NULL if it was never closed
-    struct pending *pending;     // until it is known to be over
-};
-
-struct record {
-    const struct card *card;
-    LIST(struct operation *) operations; // in the order of the calls
-    struct findings *findings;
-    LIST(char) printed;      // by kernels, as far as it reached the host; the first megabyte
-    const char *unsupported; // what could not be simulated, or NULL
 };
 
 struct device *device_new(struct device_options options);
 bool device_serve(struct device *device, int socket); // one request; false when the program has gone
 struct record *device_finish(struct device *device, bool has_exited_well);
 void device_free(struct device *device);
-struct checkers *device_checkers(struct device *device);
+struct checkers *device_checkers(struct device *device); // with the gaps in their messages filled in
 const struct region *device_region(const struct device *device, size_t index); // of device memory; NULL after the last
-struct location site_location(struct site *site); // the host line; looked up when first asked for
 
 // process.c: runs a program to its end, on a simulated device if one is given.
 struct program {

@@ -9,7 +9,8 @@ cudaError_t fail(struct device *device, cudaError_t error, const char *form, ...
 {
     struct site *site = current_site(device);
     EACH (known, &device->failures)
-        if (known->site == site && known->error == error) return error;
+        if (known->site == site && known->error == error)
+            return error;
     va_list arguments;
     va_start(arguments, form);
     if (device->failures.count < FAILURE_LIMIT)
@@ -39,7 +40,8 @@ cudaError_t do_check(struct device *device, const struct request *request)
 
 cudaError_t do_notice_error(struct device *device, const struct request *request)
 {
-    EACH (failure, &device->failures) failure->is_noticed |= failure->error == request->which;
+    EACH (failure, &device->failures)
+        failure->is_noticed |= failure->error == request->which;
     return cudaSuccess;
 }
 
@@ -58,13 +60,16 @@ static bool is_name(char c)
 static bool is_read_soon(struct location location, const char *name, size_t skip)
 {
     for (int i = 0; i < LINES_TO_TEST_RESULT; i++, location.line++, skip = 0) {
-        char *line = source_line(location);
+        char *line = code_line(location);
         const char *at = line ? line + skip : NULL;
-        while (at && (at = strstr(at, name)) && ((at > line && is_name(at[-1])) || is_name(at[strlen(name)]))) at++;
-        if (at) at += strlen(name) + strspn(at + strlen(name), " \t");
+        while (at && (at = strstr(at, name)) && ((at > line && is_name(at[-1])) || is_name(at[strlen(name)])))
+            at++;
+        if (at)
+            at += strlen(name) + strspn(at + strlen(name), " \t");
         bool is_found = at, is_read = at && (at[0] != '=' || at[1] == '=');
         free(line);
-        if (is_found) return is_read;
+        if (is_found)
+            return is_read;
     }
     return false;
 }
@@ -74,9 +79,11 @@ static char *find_call(char *line)
 {
     for (char *at = line; (at = strstr(at, "cuda")); at++) {
         const char *end = at;
-        while (is_name(*end)) end++;
+        while (is_name(*end))
+            end++;
         bool is_whole = (at == line || !is_name(at[-1])) && isupper((unsigned char)at[strlen("cuda")]);
-        if (is_whole && end[strspn(end, " ")] == '(') return at;
+        if (is_whole && end[strspn(end, " ")] == '(')
+            return at;
     }
     return NULL;
 }
@@ -85,18 +92,22 @@ static char *find_call(char *line)
 static bool is_discarded(struct site *site)
 {
     struct location location = site_location(site);
-    char *line = source_line(location), *call = line ? find_call(line) : NULL, *end = call;
-    if (!line || strcmp(site->call, LAUNCH_CALL) == 0) return free(line), true;
+    char *line = code_line(location), *call = line ? find_call(line) : NULL, *end = call;
+    if (!line || strcmp(site->call, LAUNCH_CALL) == 0)
+        return free(line), true;
     bool discards = false;
-    while (call && end > line && isspace((unsigned char)end[-1])) end--;
+    while (call && end > line && isspace((unsigned char)end[-1]))
+        end--;
     if (call && end == line) {
-        char *before = source_line((struct location){location.file, location.line - 1});
+        char *before = code_line((struct location){location.file, location.line - 1});
         discards = !before || !(ends_with(before, "(") || ends_with(before, "=") || ends_with(before, ","));
         free(before);
     } else if (call && end[-1] == '=' && end - line > 1 && !strchr("=!|", end[-2]) && !memchr(line, '(', end - line)) {
-        for (end--; end > line && isspace((unsigned char)end[-1]);) end--;
+        for (end--; end > line && isspace((unsigned char)end[-1]);)
+            end--;
         char *name = end;
-        while (name > line && is_name(name[-1])) name--;
+        while (name > line && is_name(name[-1]))
+            name--;
         *end = '\0';
         discards = *name && !is_read_soon(location, name, call - line);
     } else if (call) {

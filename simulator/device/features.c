@@ -7,7 +7,6 @@ static const struct {
     {"--default-stream per-thread", {"_ptsz", "_ptds"}},
     {"graphs", {"cudaGraph", "cuGraph", "Capture"}},
     {"textures and surfaces", {"Texture", "Surface", "ChannelDesc", " tex.", " suld.", " sust."}},
-    {"a cooperative launch or a barrier across the grid", {"Cooperative", "%envreg"}},
     {"dynamic parallelism", {"__cudaCDP"}},
     {"tensor cores", {" wmma.", " mma.", " ldmatrix."}},
     {"bfloat16", {".bf16"}},
@@ -16,13 +15,15 @@ static const struct {
 
 void name_feature(char **refusal)
 {
-    if (!*refusal) return;
+    if (!*refusal)
+        return;
     // The names of the kernel and the file, which follow a comma, are the student's.
     const char *end = *refusal + strcspn(*refusal, ",");
     for (size_t i = 0; i < COUNT(features); i++) {
         for (size_t j = 0; j < COUNT(features[i].marks) && features[i].marks[j]; j++) {
             const char *mark = strstr(*refusal, features[i].marks[j]);
-            if (!mark || mark > end) continue;
+            if (!mark || mark > end)
+                continue;
             char *named = format("%s (%s)", features[i].feature, *refusal);
             free(*refusal);
             *refusal = named;

@@ -8,11 +8,14 @@ static bool are_unordered(const struct operation *a, const struct operation *b)
 
 bool may_overlap(const struct device *device, const struct operation *operation)
 {
-    if (device->slots.count == 1) return false;
+    if (device->slots.count == 1)
+        return false;
     EACH (other, &device->queue)
-        if (are_unordered(*other, operation)) return true;
+        if (are_unordered(*other, operation))
+            return true;
     EACH (other, &device->recent)
-        if (are_unordered(*other, operation)) return true;
+        if (are_unordered(*other, operation))
+            return true;
     return false;
 }
 
@@ -32,9 +35,9 @@ static void report(struct device *device, const struct operation *first, enum us
 {
     const struct allocation *allocation = allocation_near(device, address);
     struct location location = site_location(second->site);
-    if (!allocation || is_repeat(&device->checkers.findings, STREAM, location, "hazard")) return;
-    char *one = describe_operation(second), *other = describe_operation(first),
-         *what = describe_allocation(device, &allocation->region);
+    if (!allocation || is_repeat(&device->checkers.findings, STREAM, location, "hazard"))
+        return;
+    char *one = describe_operation(second), *other = describe_operation(first), *what = describe_allocation(allocation);
     add_finding(&device->checkers.findings, STREAM, location, "hazard",
                 "%s %s byte %lu of %s, and %s, at %s, %s it. Nothing makes one wait for the other: put them in one "
                 "stream, or join the streams with cudaStreamWaitEvent.",
@@ -48,7 +51,8 @@ static void report(struct device *device, const struct operation *first, enum us
 // Writing the value that is already there disturbs nobody.
 static bool conflicts(enum use first, enum use second)
 {
-    if (first == UPDATED || second == UPDATED) return first != second;
+    if (first == UPDATED || second == UPDATED)
+        return first != second;
     return second == CHANGED || (first == CHANGED && second == READ);
 }
 
@@ -56,7 +60,8 @@ static bool check_pair(struct device *device, struct operation **first, struct o
 {
     for (enum use first_use = 0; first_use < USE_COUNT; first_use++) {
         for (enum use use = 0; use < USE_COUNT; use++) {
-            if (!conflicts(first_use, use)) continue;
+            if (!conflicts(first_use, use))
+                continue;
             struct ranges both =
                 common_ranges(&(*first)->pending->footprint.uses[first_use], &second->pending->footprint.uses[use]);
             // A reader is safe if work that it does wait for has since written the same bytes again.
@@ -65,9 +70,11 @@ static bool check_pair(struct device *device, struct operation **first, struct o
                 if (is_before(*later, &second->pending->clock))
                     remove_ranges(&both, &(*later)->pending->footprint.uses[REWRITTEN]);
             bool is_hazard = both.count;
-            if (is_hazard) report(device, *first, first_use, second, use, both.items[0].start);
+            if (is_hazard)
+                report(device, *first, first_use, second, use, both.items[0].start);
             CLEAR(&both);
-            if (is_hazard) return true;
+            if (is_hazard)
+                return true;
         }
     }
     return false;
@@ -76,5 +83,6 @@ static bool check_pair(struct device *device, struct operation **first, struct o
 void check_hazards(struct device *device, struct operation *operation)
 {
     EACH (other, &device->recent)
-        if (are_unordered(*other, operation) && check_pair(device, other, operation)) return;
+        if (are_unordered(*other, operation) && check_pair(device, other, operation))
+            return;
 }

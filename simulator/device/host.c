@@ -4,28 +4,32 @@
 
 #include <signal.h>
 
-enum { TOUCH_LIMIT = 2000, MALLOC_HEADER_BYTES = 16 };
+enum { TOUCH_LIMIT = 2000, READS_THAT_POLL = 32, MALLOC_HEADER_BYTES = 16 };
 
 void guard_range(struct device *device, struct operation *operation, const struct allocation *allocation,
                  struct range range, bool is_readable)
 {
-    if (!is_on_host(allocation->kind) || device->options.debugger || device->options.sample_waves) return;
+    if (!is_on_host(allocation->kind) || device->options.debugger || device->options.sample_waves)
+        return;
     // Pages that the range shares with other data are left open if possible, since a system call cannot use a guarded
     // one.
     const struct region *region = &allocation->region;
     bool owns_pages = allocation->kind != REGISTERED;
     uint64_t start = round_up(range.start, PAGE_BYTES), end = range.end / PAGE_BYTES * PAGE_BYTES;
-    if (owns_pages && range.end == region->address + region->bytes) end = round_up(range.end, PAGE_BYTES);
+    if (owns_pages && range.end == region->address + region->bytes)
+        end = round_up(range.end, PAGE_BYTES);
     if (owns_pages && start >= end)
         start = range.start / PAGE_BYTES * PAGE_BYTES, end = round_up(range.end, PAGE_BYTES);
-    if (start >= end) return;
+    if (start >= end)
+        return;
     PUSH(&operation->pending->guards, {start, end - start, is_readable});
     device->guards_changed = true;
 }
 
 void send_guards(struct device *device)
 {
-    if (!device->guards_changed) return;
+    if (!device->guards_changed)
+        return;
     device->guards_changed = false;
     // The stricter ones go last, and so win.
     LIST(struct guard) guards = {0};
@@ -36,7 +40,8 @@ void send_guards(struct device *device)
                 if (guard->is_readable == (uint64_t)is_readable)
                     add_range(&ranges, guard->address, guard->address + guard->bytes);
         sort_ranges(&ranges);
-        EACH (range, &ranges) PUSH(&guards, {range->start, range->end - range->start, is_readable});
+        EACH (range, &ranges)
+            PUSH(&guards, {range->start, range->end - range->start, is_readable});
         CLEAR(&ranges);
     }
     send_reply(device, (struct reply){SET_GUARDS, .payload_bytes = guards.count * sizeof *guards.items}, guards.items);
@@ -47,8 +52,9 @@ static void report_touch(struct device *device, const struct operation *operatio
                          bool device_writes)
 {
     const struct allocation *allocation = allocation_near(device, touch.address);
-    if (!allocation) return;
-    char *who = describe_operation(operation), *what = describe_allocation(device, &allocation->region);
+    if (!allocation)
+        return;
+    char *who = describe_operation(operation), *what = describe_allocation(allocation);
     // Code that returns to another file without waiting is at fault, not its caller.
     struct location toucher = site_location(touch.site), starter = site_location(operation->site);
     bool is_one_file = toucher.file && (!starter.file || strcmp(toucher.file, starter.file) == 0);
@@ -56,7 +62,7 @@ static void report_touch(struct device *device, const struct operation *operatio
                 "%s, started at %s, may still be %s %s when the host %s byte %lu of it at %s. The call does not wait: "
                 "synchronise with the stream or the device first.",
                 who, place_words(starter).text, device_writes ? "writing" : "reading", what,
-                touch.is_write ? "writes" : "reads", touch.address - allocation->region.address,
+                touch.kind == HOST_READ ? "reads" : "writes", touch.address - allocation->region.address,
                 place_words(toucher).text);
     free(who);
     free(what);
@@ -65,44 +71,97 @@ static void report_touch(struct device *device, const struct operation *operatio
 static bool rows_hold(struct rows rows, struct extent extent, uint64_t address)
 {
     uint64_t offset = address - rows.address;
-    if (offset >= span_bytes(rows, extent)) return false;
-    if (extent.depth > 1) offset %= rows.slice_pitch;
+    if (offset >= span_bytes(rows, extent))
+        return false;
+    if (extent.depth > 1)
+        offset %= rows.slice_pitch;
     return extent.height == 1 ? offset < extent.width
                               : offset / rows.pitch < extent.height && offset % rows.pitch < extent.width;
 }
 
+static bool is_guarded(const struct operation *operation, uint64_t address)
+{
+    EACH (guard, &operation->pending->guards)
+        if (address - guard->address < guard->bytes)
+            return true;
+    return false;
+}
+
+// A host that reads one address over and over is waiting for a kernel to set a flag there, so that kernel must run.
+static bool serve_polling(struct device *device, struct touch touch)
+{
+    bool is_repeat =
+        touch.kind == HOST_READ && touch.address == device->last_touch.address && touch.site == device->last_touch.site;
+    device->touch_repeats = is_repeat ? device->touch_repeats + 1 : 0;
+    device->last_touch = touch;
+    if (device->touch_repeats < READS_THAT_POLL)
+        return false;
+
+    device->touch_repeats = 0;
+    EACH (operation, &device->queue) {
+        if ((*operation)->kind != KERNEL || !is_guarded(*operation, touch.address))
+            continue;
+
+        (*operation)->pending->polled_address = touch.address;
+        run_early(device, *operation);
+        return true;
+    }
+    return false;
+}
+
 cudaError_t do_touch(struct device *device, const struct request *request)
 {
-    struct touch touch = {request->address, request->value, current_site(device)};
+    struct touch touch = {
+        .address = request->address, .kind = (enum touch_kind)request->value, .site = current_site(device)};
+    if (serve_polling(device, touch))
+        return cudaSuccess;
+
     EACH (each, &device->queue) {
         struct pending *pending = (*each)->pending;
-        bool is_guarded = false;
-        EACH (guard, &pending->guards) is_guarded |= touch.address - guard->address < guard->bytes;
-        if (!is_guarded) continue;
+        if (!is_guarded(*each, touch.address))
+            continue;
+
         // Which bytes a kernel uses is known only once it has run.
         bool is_copy = (*each)->kind != KERNEL;
-        if (!is_copy) PUSH(&pending->touches, touch);
+        if (!is_copy)
+            PUSH(&pending->touches, touch);
         bool is_written = is_copy && rows_hold(pending->request.to, pending->request.extent, touch.address);
-        bool is_hazard = is_written || ((*each)->kind == COPY && touch.is_write &&
+        bool is_hazard = is_written || ((*each)->kind == COPY && touch.kind != HOST_READ &&
                                         rows_hold(pending->request.from, pending->request.extent, touch.address));
-        if (is_hazard && !device->sticky) report_touch(device, *each, touch, is_written);
-        if (!is_hazard && ++pending->touch_count < TOUCH_LIMIT) continue;
+        if (is_hazard && !device->sticky)
+            report_touch(device, *each, touch, is_written);
+        if (!is_hazard && ++pending->touch_count < TOUCH_LIMIT)
+            continue;
         pending->guards.count = 0;
         device->guards_changed = true;
     }
     return cudaSuccess;
 }
 
+// The host and a kernel may share a flag that one of them polls, and a cell that both update with atomics.
+static bool is_shared_on_purpose(const struct pending *kernel, struct touch touch)
+{
+    if (touch.address == kernel->polled_address || holds_address(&kernel->footprint.polled, touch.address))
+        return true;
+    return touch.kind == HOST_ATOMIC && holds_address(&kernel->footprint.system_atomics, touch.address);
+}
+
 void check_touches(struct device *device, struct operation *kernel)
 {
+    struct footprint *footprint = &kernel->pending->footprint;
+    if (!kernel->pending->touches.count)
+        return;
+
+    for (enum use use = 0; use < USE_COUNT; use++)
+        sort_ranges(&footprint->uses[use]);
+    sort_ranges(&footprint->system_atomics);
+    sort_ranges(&footprint->polled);
+
     EACH (touch, &kernel->pending->touches) {
-        for (enum use use = touch->is_write ? READ : CHANGED; use < USE_COUNT; use++) {
-            struct range byte = {touch->address, touch->address + 1};
-            struct ranges touched = {&byte, 1, 1, 1},
-                          both = common_ranges(&touched, &kernel->pending->footprint.uses[use]);
-            bool is_hazard = both.count;
-            CLEAR(&both);
-            if (!is_hazard) continue;
+        for (enum use use = touch->kind == HOST_READ ? CHANGED : READ; use < USE_COUNT; use++) {
+            if (!holds_address(&footprint->uses[use], touch->address) || is_shared_on_purpose(kernel->pending, *touch))
+                continue;
+
             report_touch(device, kernel, *touch, use != READ);
             return;
         }
@@ -115,13 +174,16 @@ void check_last_page(struct device *device, const struct allocation *allocation)
     const struct region *region = &allocation->region;
     uint64_t end = region->address + region->bytes;
     uint64_t bytes = round_up(end, PAGE_BYTES) - end;
-    if ((allocation->kind != PINNED && allocation->kind != MANAGED) || !bytes) return;
+    if ((allocation->kind != PINNED && allocation->kind != MANAGED) || !bytes)
+        return;
 
     uint8_t *rest = allocate(bytes);
     bool is_fetched = fetch_rows(device, (struct rows){end}, (struct extent){bytes, 1, 1}, rest);
-    while (bytes && !rest[bytes - 1]) bytes--;
+    while (bytes && !rest[bytes - 1])
+        bytes--;
     free(rest);
-    if (!is_fetched || !bytes) return;
+    if (!is_fetched || !bytes)
+        return;
 
     add_finding(&device->checkers.findings, HOST, site_location(allocation->made), "overrun",
                 "the host wrote past the end of the %s allocated here, as far as byte %lu. Sizes are in bytes.",
@@ -145,7 +207,7 @@ cudaError_t do_crash(struct device *device, const struct request *request)
             add_finding(findings, HOST, location, "crash", "%s", text), free(text);
         return cudaSuccess;
     }
-    char *what = describe_allocation(device, &allocation->region);
+    char *what = describe_allocation(allocation);
     uint64_t before = allocation->region.address - request->address;
     if (before && before <= MALLOC_HEADER_BYTES && !request->value)
         add_finding(findings, HOST, location, "crash",

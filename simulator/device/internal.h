@@ -13,6 +13,7 @@ struct site {
     const char *call;
     uint32_t trace[TRACE_DEPTH];
     bool is_resolved;
+    bool is_in_pool; // the call was made by a library that keeps freed memory for later
     struct location location;
 };
 
@@ -21,8 +22,10 @@ struct allocation {
     enum memory_kind kind;
     struct site *made, *freed;
     bool is_freed, went_to_wrong_free;
-    uint64_t fetched_in; // the request in which the copy was last up to date
-    uint8_t *last_seen;  // of managed memory; see crossings.c
+    bool is_filled;                   // of host memory: none of it is unwritten any more
+    uint64_t fetched_in;              // the request in which the copy was last up to date
+    const struct operation *found_in; // the last kernel that used it
+    uint8_t *last_seen;               // of managed memory; see crossings.c
 };
 
 // For each stream, how many of its operations come before.
@@ -66,10 +69,11 @@ struct pending {
     int touch_count;
     LIST(struct touch {
         uint64_t address;
-        bool is_write;
+        enum touch_kind kind;
         struct site *site;
     })
     touches;
+    uint64_t polled_address; // that the host waited on, until this kernel was made to run
 };
 
 struct failure {
@@ -96,6 +100,8 @@ struct device {
     struct reply reply;
     const void *reply_payload;
     uint64_t request_number, work;
+    uint32_t stack_limit;
+    struct allocation *workspace; // for grid.sync(); NULL until a cooperative launch
     cudaError_t sticky;
     LIST(struct failure) failures;
 
@@ -111,6 +117,19 @@ struct device {
     struct clock host_clock; // what the host has waited for
     LIST(struct operation *)
     queue, recent, open_ranges; // not yet run; run, but perhaps at the same time as one to come
+    struct touch last_touch;
+    int touch_repeats; // of that one, with no call between
+
+    // A blocking copy from pageable memory, which a card may still be finishing after the call has returned.
+    struct upload {
+        struct site *site;
+        const struct allocation *to;
+    } unfinished_upload;
+
+    // See repeats.c.
+    uint64_t memory_version;
+    struct map profiles, past_launches;
+
     LIST(char) unflushed;
     struct location first_print;
 };
@@ -137,12 +156,30 @@ struct allocation *new_allocation(struct device *device, enum memory_kind kind, 
 struct allocation *allocation_near(const struct device *device, uint64_t address); // it may be freed
 struct allocation *allocation_at(const struct device *device, uint64_t address);
 void release_allocation(struct device *device, struct allocation *allocation);
-char *describe_allocation(void *device, const struct region *region);
-char *describe_address(void *device, uint64_t address, uint64_t bytes);
 uint64_t free_bytes(const struct device *device);
 handler do_allocate, do_free, do_describe_pointer, do_reset;
 const char *memory_kind_name(enum memory_kind kind);
 const char *freeing_call(enum memory_kind kind);
+// descriptions.c
+char *describe_allocation(const struct allocation *allocation);
+char *describe_address(const struct device *device, uint64_t address); // one that may not be used
+void fill_gaps(struct device *device);                                 // in the checkers' messages
+// host_memory.c
+void fetch_for_kernel(struct device *device, struct operation *kernel, struct allocation *allocation);
+void watch_host_memory(struct device *device, struct operation *kernel, struct launch *launch);
+// repeats.c
+struct past_launch *find_past_launch(struct device *device, const struct pending *pending);
+bool repeat_launch(struct device *device, const struct past_launch *past, struct operation *operation);
+void watch_for_changes(struct past_launch *past, struct launch *launch);
+void remember_launch(struct device *device, struct past_launch *past, const struct launch *launch,
+                     struct operation *operation, bool was_quiet);
+struct profile *share_profile(struct device *device, struct profile *profile);
+void forget_launches(struct device *device);
+// remarks.c
+void remark_on_fill(struct device *device, const struct request *request);
+void remark_on_launch(struct device *device, const struct operation *kernel, const struct stream *stream);
+void remark_on_shared_arrays(struct device *device, const struct function *kernel);
+handler do_time_on_host;
 // leaks.c
 void report_leaks(struct device *device);
 // crossings.c
@@ -164,8 +201,10 @@ void flush_printed(struct device *device);
 // launches.c
 struct occupancy occupancy_for(const struct device *device, const struct kernel *kernel, uint64_t threads,
                                uint64_t dynamic_bytes);
-bool may_reach(const struct pending *pending, uint64_t origins, const struct region *region);
-handler do_launch, do_get_kernel_attributes, do_set_kernel_attribute, do_get_occupancy;
+uint64_t resident_blocks(const struct device *device, const struct kernel *kernel, const struct request *launch);
+bool may_reach(const struct device *device, const struct pending *pending, uint64_t origins,
+               const struct region *region);
+handler do_launch, do_get_kernel_attributes, do_set_kernel_attribute, do_get_occupancy, do_set_stack;
 // queue.c
 struct operation *new_operation(struct device *device, enum operation_kind kind, double call_us);
 struct operation *enqueue(struct device *device, struct stream *stream, enum operation_kind kind, double call_us);
@@ -173,7 +212,9 @@ void join_clock(struct clock *clock, const struct clock *other);
 bool is_before(const struct operation *operation, const struct clock *clock);
 void wait_for(struct device *device, const struct clock *clock, struct operation *last);
 void wait_for_device(struct device *device);
+void run_early(struct device *device, struct operation *operation);
 void trim_queue(struct device *device);
+handler do_proceed;
 void free_pending(struct operation *operation);
 // streams.c
 struct stream *new_stream(struct device *device, bool is_blocking);
@@ -196,6 +237,12 @@ handler do_touch, do_crash;
 static inline uint64_t row_address(struct rows rows, struct extent extent, uint64_t row)
 {
     return rows.address + row / extent.height * rows.slice_pitch + row % extent.height * rows.pitch;
+}
+
+// An access that the toolkit has widened may go to the end of the last word.
+static inline uint64_t storage_bytes(const struct region *region)
+{
+    return round_up(region->bytes, sizeof(uint32_t));
 }
 
 static inline bool is_on_host(enum memory_kind kind)

@@ -1,69 +1,56 @@
 // Runs a kernel that is due, with the checkers and the model watching.
 #include "internal.h"
 
-#define BLOCK_BUDGET 600000000ull
+#define STALL_LIMIT 600000000ull // units of work: a few seconds
+#define QUIET_S 2.0              // before a kernel shows its progress
+enum { WORKSPACE_BYTES = 64 };
 
-// What a running kernel needs of the device. As an observer, it notes what must go back to host memory.
+// What a running kernel needs of the device.
 struct runner {
-    struct observer observer;
     struct device *device;
     struct operation *operation;
-    const struct pending *pending;
-    LIST(struct change {
-        struct region *region;
-        struct range range;
-    })
-    changes;
+    double next_progress_s;
+    bool has_shown_progress, has_printed, has_used_host_memory;
 };
 
 static struct region *find_region(void *owner, uint64_t address)
 {
     struct runner *runner = owner;
-    struct device *device = runner->device;
-    struct allocation *allocation = allocation_near(device, address);
-    if (!allocation || allocation->is_freed) return NULL;
+    struct allocation *allocation = allocation_near(runner->device, address);
+    if (!allocation || allocation->is_freed)
+        return NULL;
+
     struct region *region = &allocation->region;
-    if (may_reach(runner->pending, runner->pending->kernel.function->stored_through, region))
-        expect_stores(&device->checkers, region);
-    if (is_on_host(allocation->kind) && allocation->fetched_in != device->request_number) {
-        if (!region->data) region->data = allocate_sparse(region->bytes);
-        struct rows rows = {.address = region->address};
-        struct extent whole = {region->bytes, 1, 1};
-        fetch_rows(device, rows, whole, region->data);
-        note_crossing(device, runner->operation, FROM_HOST, rows, whole, region->data);
-        allocation->fetched_in = device->request_number;
-    }
+    if (allocation->found_in == runner->operation)
+        return region;
+    allocation->found_in = runner->operation;
+
+    if (region->is_hosts)
+        fetch_for_kernel(runner->device, runner->operation, allocation);
+    runner->has_used_host_memory |= region->is_hosts;
+
+    const struct pending *pending = runner->operation->pending;
+    region->is_writable =
+        region->space == GLOBAL && may_reach(runner->device, pending, pending->kernel.function->stored_through, region);
+    region->has_watched_loads = region->is_writable || has_unwritten_bytes(region);
     return region;
-}
-
-static void note_change(struct observer *observer, const struct access *access)
-{
-    struct runner *runner = (struct runner *)observer;
-    if (access->region->space != GLOBAL || !is_on_host(((struct allocation *)access->region)->kind)) return;
-    struct range range = {access->lowest, access->highest + access->bytes};
-    EACH (change, &runner->changes) {
-        if (change->region != access->region) continue;
-        change->range = (struct range){MIN(range.start, change->range.start), MAX(range.end, change->range.end)};
-        return;
-    }
-    PUSH(&runner->changes, {access->region, range});
-}
-
-static void write_back(struct device *device, struct operation *kernel, const struct region *region, struct range range)
-{
-    struct rows rows = {.address = region->address + range.start};
-    struct extent extent = {range.end - range.start, 1, 1};
-    store_rows(device, rows, extent, region->data + range.start);
-    note_crossing(device, kernel, FROM_DEVICE, rows, extent, region->data + range.start);
 }
 
 static void print(void *owner, const struct instruction *site, const char *text)
 {
-    struct device *device = ((struct runner *)owner)->device;
-    if (!device->unflushed.count) device->first_print = site->location;
-    while (*text) PUSH(&device->unflushed, *text++);
+    struct runner *runner = owner;
+    struct device *device = runner->device;
+    runner->has_printed = true;
+
+    if (!device->unflushed.count)
+        device->first_print = site->location;
+    while (*text)
+        PUSH(&device->unflushed, *text++);
+
     // As on a card, the oldest text gives way.
-    if (device->unflushed.count < 2ul * PRINT_LIMIT_BYTES) return;
+    if (device->unflushed.count < 2ul * PRINT_LIMIT_BYTES)
+        return;
+
     memmove(device->unflushed.items, device->unflushed.items + device->unflushed.count - PRINT_LIMIT_BYTES,
             PRINT_LIMIT_BYTES);
     device->unflushed.count = PRINT_LIMIT_BYTES;
@@ -71,67 +58,157 @@ static void print(void *owner, const struct instruction *site, const char *text)
 
 void flush_printed(struct device *device)
 {
-    if (!device->unflushed.count) return;
+    if (!device->unflushed.count)
+        return;
+
     send_reply(device, (struct reply){PRINT, .payload_bytes = device->unflushed.count}, device->unflushed.items);
     EACH (c, &device->unflushed)
-        if (device->record.printed.count < PRINT_LIMIT_BYTES) PUSH(&device->record.printed, *c);
+        if (device->record.printed.count < PRINT_LIMIT_BYTES)
+            PUSH(&device->record.printed, *c);
     device->unflushed.count = 0;
 }
 
-static void add_observers(struct device *device, struct launch *launch, struct operation *operation)
+static void show_kernel_progress(void *owner, const struct launch *launch)
 {
-    struct checkers *checkers = &device->checkers;
-    if (operation->pending->wants_footprint) PUSH(&launch->observers, watch_footprint(&operation->pending->footprint));
-    PUSH(&launch->observers, watch_faults(checkers));
-    PUSH(&launch->observers, watch_counts(&device->model, launch, operation->profile));
-    if (!device->options.sample_waves) {
-        PUSH(&launch->observers, watch_races(checkers));
-        PUSH(&launch->observers, watch_init(checkers));
-        PUSH(&launch->observers, watch_barriers(checkers));
-        struct observer *locals = watch_locals(checkers, launch->kernel);
-        if (locals) PUSH(&launch->observers, locals);
-    }
+    struct runner *runner = owner;
+    if (now_s() < runner->next_progress_s)
+        return;
+
+    char *name = demangle(launch->kernel->name);
+    show_progress("simgpu: %.30s is running: %lu of %lu blocks done", name, launch->blocks_finished,
+                  volume(launch->grid));
+    free(name);
+
+    runner->next_progress_s = now_s() + 0.1;
+    runner->has_shown_progress = true;
+}
+
+// grid.sync() counts the blocks that have arrived in a little memory that the driver provides.
+static uint64_t fresh_workspace(struct device *device)
+{
+    if (!device->workspace)
+        device->workspace = new_allocation(device, DEVICE_VARIABLE, 0, WORKSPACE_BYTES);
+
+    memset(device->workspace->region.data, 0, WORKSPACE_BYTES);
+    return device->workspace->region.address;
+}
+
+static struct launch describe_launch(struct device *device, struct runner *runner)
+{
+    const struct device_options *options = &device->options;
+    const struct pending *pending = runner->operation->pending;
+    const struct request *request = &pending->request;
+    uint64_t resident = resident_blocks(device, &pending->kernel, request);
+
+    struct launch launch = {.kernel = pending->kernel.function,
+                            .dynamic_shared_bytes = request->bytes,
+                            .arguments = pending->payload,
+                            .workspace = request->value ? fresh_workspace(device) : 0,
+                            .resident_limit = resident,
+                            .block_limit = options->sample_waves * resident,
+                            .stack_limit = device->stack_limit,
+                            .schedule = options->schedule,
+                            .jobs = options->jobs,
+                            .is_debugged = options->debugger,
+                            .stall_limit = STALL_LIMIT,
+                            .work_limit = options->work_limit,
+                            .owner = runner,
+                            .find_region = find_region,
+                            .print = print,
+                            .show_progress = options->shows_progress ? show_kernel_progress : NULL,
+                            .work = device->work};
+    memcpy(launch.grid, request->grid, sizeof launch.grid);
+    memcpy(launch.block, request->block, sizeof launch.block);
+    return launch;
+}
+
+// Observers that need to see memory as it was before a store come before the checkers, which mark it as written.
+static void add_observers(struct device *device, struct launch *launch, struct operation *operation,
+                          struct past_launch *past)
+{
+    watch_for_changes(past, launch);
+    if (operation->pending->wants_footprint)
+        watch_footprint(&operation->pending->footprint, launch);
+    if (device->host_bytes)
+        watch_host_memory(device, operation, launch);
+
+    watch_counts(&device->model, launch, operation->profile);
+    watch_faults(&device->checkers, launch);
+    if (!device->options.sample_waves)
+        watch_everything_else(&device->checkers, launch);
     if (device->options.debugger)
-        PUSH(&launch->observers, device->options.debugger->watch(device->options.debugger, launch));
+        device->options.debugger->watch(device->options.debugger, launch);
+}
+
+static cudaError_t error_for(enum fault_kind fault)
+{
+    switch (fault) {
+    case NO_FAULT: return cudaSuccess;
+    case BAD_ADDRESS:
+    case FOREIGN_LOCAL:
+    case STACK_OVERFLOW: return cudaErrorIllegalAddress;
+    case MISALIGNED: return cudaErrorMisalignedAddress;
+    case LOCAL_ATOMIC: return cudaErrorInvalidAddressSpace;
+    case ASSERT_FAILED: return cudaErrorAssert;
+    case BAD_BARRIER: return cudaErrorIllegalInstruction;
+    case BARRIER_NEVER_OPENS:
+    case ENDLESS_LOOP:
+    case ENDLESS_WAIT:
+    case OVER_BUDGET: return cudaErrorLaunchTimeout;
+    case UNSUPPORTED: return cudaErrorNotSupported;
+    default: return cudaErrorLaunchFailure;
+    }
+}
+
+static uint64_t count_mistakes(const struct findings *findings)
+{
+    uint64_t count = 0;
+    EACH (finding, &findings->list)
+        count += finding->count;
+    return count;
+}
+
+static void simulate(struct device *device, struct operation *operation, struct past_launch *past)
+{
+    const struct pending *pending = operation->pending;
+    struct profile profile = {
+        .occupancy = occupancy_for(device, &pending->kernel, volume(pending->request.block), pending->request.bytes)};
+    operation->profile = &profile;
+
+    struct findings *findings = &device->checkers.findings;
+    size_t known_findings = findings->list.count;
+    uint64_t known_mistakes = count_mistakes(findings);
+
+    struct runner runner = {.device = device, .operation = operation, .next_progress_s = now_s() + QUIET_S};
+    struct launch launch = describe_launch(device, &runner);
+    add_observers(device, &launch, operation, past);
+    device->sticky = error_for(run_launch(&launch));
+    if (runner.has_shown_progress)
+        show_progress("%s", "");
+
+    // A library's kernel has no line of the user's, but the call that launched it has.
+    if (findings->list.count > known_findings) {
+        fill_gaps(device);
+        place_findings(findings, known_findings, site_location(operation->site));
+    }
+
+    operation->profile = share_profile(device, &profile);
+    bool was_quiet = count_mistakes(findings) == known_mistakes && !runner.has_printed &&
+                     !runner.has_used_host_memory && !launch.has_read_clock;
+    remember_launch(device, past, &launch, operation, was_quiet);
+    device->work = launch.work;
 }
 
 void run_kernel(struct device *device, struct operation *operation)
 {
-    static const cudaError_t errors[UNSUPPORTED + 1] = {
-        [BAD_ADDRESS] = cudaErrorIllegalAddress,    [MISALIGNED] = cudaErrorMisalignedAddress,
-        [TRAPPED] = cudaErrorLaunchFailure,         [ASSERT_FAILED] = cudaErrorAssert,
-        [STACK_OVERFLOW] = cudaErrorIllegalAddress, [OVER_BUDGET] = cudaErrorLaunchTimeout,
-        [UNSUPPORTED] = cudaErrorNotSupported};
     const struct pending *pending = operation->pending;
-    const struct request *request = &pending->request;
-    struct profile *profile = operation->profile = arena_allocate(&device->arena, sizeof *profile);
-    profile->occupancy = occupancy_for(device, &pending->kernel, volume(request->block), request->bytes);
-    struct runner runner = {{.access = note_change, .hearing = IGNORES_LOADS}, device, operation, pending};
-    note_arguments(device, operation, pending->payload, request->payload_bytes);
-    struct launch launch = {.kernel = pending->kernel.function,
-                            .dynamic_shared_bytes = request->bytes,
-                            .arguments = pending->payload,
-                            .block_limit = (uint64_t)device->options.sample_waves * profile->occupancy.blocks_per_sm *
-                                           device->model.card.sm_count,
-                            .block_budget = BLOCK_BUDGET,
-                            .total_budget = device->options.work_limit,
-                            .work = device->work,
-                            .owner = &runner,
-                            .find_region = find_region,
-                            .print = print};
-    memcpy(launch.grid, request->grid, sizeof launch.grid);
-    memcpy(launch.block, request->block, sizeof launch.block);
-    if (device->host_bytes) PUSH(&launch.observers, &runner.observer);
-    add_observers(device, &launch, operation);
-    size_t known_findings = device->checkers.findings.list.count;
-    device->sticky = errors[run_launch(&launch)];
-    // A library's kernel has no line of the user's, but the call that launched it has.
-    if (device->checkers.findings.list.count > known_findings)
-        place_findings(&device->checkers.findings, known_findings, site_location(operation->site));
-    device->work = launch.work;
-    operation->task.duration_us = profile->time_us;
-    operation->task.engine_share = profile->card_share;
-    EACH (change, &runner.changes) write_back(device, operation, change->region, change->range);
-    CLEAR(&runner.changes);
+    note_arguments(device, operation, pending->payload, pending->request.payload_bytes);
+
+    struct past_launch *past = find_past_launch(device, pending);
+    if (!repeat_launch(device, past, operation))
+        simulate(device, operation, past);
+
+    operation->task.duration_us = operation->profile->time_us;
+    operation->task.engine_share = operation->profile->card_share;
     check_touches(device, operation);
 }

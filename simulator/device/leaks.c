@@ -3,9 +3,14 @@
 
 static void check_allocation(struct device *device, const struct allocation *allocation)
 {
-    if (allocation->is_freed || allocation->went_to_wrong_free || allocation->region.variable) return;
+    if (allocation->is_freed || allocation->went_to_wrong_free || !allocation->made)
+        return;
 
-    add_finding(&device->checkers.findings, MEMORY, site_location(allocation->made), LEAK_TOPIC,
+    struct location location = site_location(allocation->made);
+    if (allocation->made->is_in_pool)
+        return;
+
+    add_finding(&device->checkers.findings, MEMORY, location, LEAK_TOPIC,
                 "a leak: the %s of %s allocated here never went back to %s.",
                 size_words((double)allocation->region.bytes).text, memory_kind_name(allocation->kind),
                 freeing_call(allocation->kind));
@@ -14,7 +19,8 @@ static void check_allocation(struct device *device, const struct allocation *all
 // What OpenACC's library creates through NVIDIA's driver, with calls such as cuStreamCreate, is its own business.
 static void check_handle(struct device *device, struct site *made, const char *what, const char *destroyer)
 {
-    if (!made || !starts_with(made->call, "cuda")) return;
+    if (!made || !starts_with(made->call, "cuda"))
+        return;
 
     add_finding(&device->checkers.findings, MEMORY, site_location(made), LEAK_TOPIC,
                 "a leak: the %s created here never went back to %s.", what, destroyer);
@@ -22,15 +28,20 @@ static void check_handle(struct device *device, struct site *made, const char *w
 
 void report_leaks(struct device *device)
 {
-    EACH (allocation, &device->on_device) check_allocation(device, *allocation);
-    EACH (allocation, &device->on_host) check_allocation(device, *allocation);
+    EACH (allocation, &device->on_device)
+        check_allocation(device, *allocation);
+    EACH (allocation, &device->on_host)
+        check_allocation(device, *allocation);
 
     // A whole program may leave its streams and events for the exit to destroy. A lab's functions are part of a larger
     // program, and must clear up after themselves.
-    if (!device->is_lab) return;
+    if (!device->is_lab)
+        return;
 
     EACH (stream, &device->streams)
-        if (!(*stream)->is_destroyed) check_handle(device, (*stream)->made, "stream", "cudaStreamDestroy");
+        if (!(*stream)->is_destroyed)
+            check_handle(device, (*stream)->made, "stream", "cudaStreamDestroy");
     EACH (event, &device->events)
-        if (!event->is_destroyed) check_handle(device, event->made, "event", "cudaEventDestroy");
+        if (!event->is_destroyed)
+            check_handle(device, event->made, "event", "cudaEventDestroy");
 }

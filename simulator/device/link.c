@@ -33,6 +33,7 @@ bool store_rows(struct device *device, struct rows rows, struct extent extent, c
 
 void call_back(struct device *device, uint64_t token)
 {
+    flush_printed(device);
     ask(device, (struct reply){CALL_BACK, .values = {token}});
     device->request_number++; // the callback may have changed host memory
 }

@@ -2,7 +2,7 @@
 // chosen by a hash of the value, so a value is either always in it or never, wherever it appears.
 #include "origins.h"
 
-#include "exec/exec.h"
+#include "exec/lanes.h"
 
 enum { SLOTS = 1 << 15, MOST_VALUES = SLOTS / 2, FEWEST_TELLING_INPUTS = 2000 };
 
@@ -38,7 +38,8 @@ static void enter_if_new(struct origins *origins, struct entry entry)
 {
     struct entry *slot = &origins->entries[slot_for(origins, entry.value)];
     slot->was_sent |= entry.was_sent;
-    if (slot->origin != NEVER_SEEN) return;
+    if (slot->origin != NEVER_SEEN)
+        return;
 
     *slot = entry;
     origins->count++;
@@ -52,7 +53,8 @@ static void halve_sample(struct origins *origins)
 
     for (size_t slot = 0; slot < SLOTS; slot++) {
         struct entry entry = old->entries[slot];
-        if (entry.origin != NEVER_SEEN && hash_of(entry.value) <= origins->highest_hash) enter_if_new(origins, entry);
+        if (entry.origin != NEVER_SEEN && hash_of(entry.value) <= origins->highest_hash)
+            enter_if_new(origins, entry);
     }
     free(old);
 }
@@ -68,7 +70,8 @@ struct origins *origins_new(void)
 VECTORISED static uint32_t sift(const uint32_t words[LANES], uint32_t highest_hash)
 {
     uint32_t sampled = 0;
-    EACH_LANE (i) sampled |= (uint32_t)(hash_of(words[i]) <= highest_hash) << i;
+    EACH_LANE (i)
+        sampled |= (uint32_t)(hash_of(words[i]) <= highest_hash) << i;
     return sampled;
 }
 
@@ -83,10 +86,12 @@ void note_values(struct origins *origins, const void *data, size_t bytes, enum o
             memcpy(words, (const uint8_t *)data + at, count * sizeof *words);
 
         EACH_ACTIVE (i, sift(words, origins->highest_hash)) {
-            if (i >= count || hash_of(words[i]) > origins->highest_hash) continue;
+            if (i >= count || hash_of(words[i]) > origins->highest_hash)
+                continue;
 
             enter_if_new(origins, (struct entry){.value = words[i], .origin = origin, .was_sent = origin == FROM_HOST});
-            if (origins->count > MOST_VALUES) halve_sample(origins);
+            if (origins->count > MOST_VALUES)
+                halve_sample(origins);
         }
     }
 }
@@ -104,6 +109,7 @@ double share_of_input_sent(const struct origins *origins)
 
 enum origin origin_of(const struct origins *origins, uint32_t value)
 {
-    if (hash_of(value) > origins->highest_hash) return NOT_SAMPLED;
+    if (hash_of(value) > origins->highest_hash)
+        return NOT_SAMPLED;
     return origins->entries[slot_for(origins, value)].origin;
 }

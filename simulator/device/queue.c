@@ -7,8 +7,10 @@ enum { QUEUE_LIMIT = 1024, RECENT_LIMIT = 2048 };
 
 void join_clock(struct clock *clock, const struct clock *other)
 {
-    while (clock->count < other->count) PUSH(clock, 0);
-    for (size_t i = 0; i < other->count; i++) clock->items[i] = MAX(clock->items[i], other->items[i]);
+    while (clock->count < other->count)
+        PUSH(clock, 0);
+    for (size_t i = 0; i < other->count; i++)
+        clock->items[i] = MAX(clock->items[i], other->items[i]);
 }
 
 bool is_before(const struct operation *operation, const struct clock *clock)
@@ -32,7 +34,8 @@ struct operation *new_operation(struct device *device, enum operation_kind kind,
 static void follow(struct operation *operation, struct stream *stream, const struct stream *leader)
 {
     join_clock(&stream->clock, &leader->clock);
-    if (leader->last) PUSH(&operation->task.after, &leader->last->task);
+    if (leader->last)
+        PUSH(&operation->task.after, &leader->last->task);
 }
 
 struct operation *enqueue(struct device *device, struct stream *stream, enum operation_kind kind, double call_us)
@@ -44,7 +47,8 @@ struct operation *enqueue(struct device *device, struct stream *stream, enum ope
             (stream->is_blocking && (*other)->is_blocking && (!stream->number || !(*other)->number)))
             follow(operation, stream, *other);
     join_clock(&stream->clock, &device->host_clock);
-    while (stream->clock.count <= (size_t)stream->slot) PUSH(&stream->clock, 0);
+    while (stream->clock.count <= (size_t)stream->slot)
+        PUSH(&stream->clock, 0);
     stream->clock.items[stream->slot]++;
     stream->last = operation;
     operation->stream = stream->number;
@@ -58,7 +62,8 @@ struct operation *enqueue(struct device *device, struct stream *stream, enum ope
 void free_pending(struct operation *operation)
 {
     struct pending *pending = operation->pending;
-    if (!pending) return;
+    if (!pending)
+        return;
     CLEAR(&pending->clock);
     CLEAR(&pending->guards);
     CLEAR(&pending->touches);
@@ -79,10 +84,11 @@ static void run(struct device *device, struct operation *operation, bool is_awai
         if (operation->kind == KERNEL)
             run_kernel(device, operation);
         else if (operation->kind == CALLBACK)
-            flush_printed(device), call_back(device, pending->request.address);
+            call_back(device, pending->request.address);
         else
             run_copy(device, operation);
-        if (pending->wants_footprint) check_hazards(device, operation);
+        if (pending->wants_footprint)
+            check_hazards(device, operation);
     }
     free(pending->payload);
     pending->payload = NULL;
@@ -96,8 +102,10 @@ static void forget_finished(struct device *device)
     for (; count < device->recent.count; count++) {
         struct operation *oldest = device->recent.items[count];
         bool is_over = is_before(oldest, &device->host_clock);
-        EACH (waiting, &device->queue) is_over = is_over && is_before(oldest, &(*waiting)->pending->clock);
-        if (!is_over && device->recent.count - count <= RECENT_LIMIT) break;
+        for (size_t i = 0; is_over && i < device->queue.count; i++)
+            is_over = is_before(oldest, &device->queue.items[i]->pending->clock);
+        if (!is_over && device->recent.count - count <= RECENT_LIMIT)
+            break;
         free_pending(oldest);
     }
     if (count)
@@ -123,19 +131,48 @@ void wait_for(struct device *device, const struct clock *clock, struct operation
 {
     struct task *wait = &new_operation(device, ORDERING, WAIT_CALL_US)->task;
     wait->holds_host = true;
-    if (last) PUSH(&wait->after, &last->task);
+    if (last)
+        PUSH(&wait->after, &last->task);
+    if (!last || !last->stream)
+        device->unfinished_upload.to = NULL;
+
     join_clock(&device->host_clock, clock);
     run_up_to(device, &device->host_clock, true);
     forget_finished(device);
-    if (!device->has_drained) flush_printed(device);
+    if (!device->has_drained)
+        flush_printed(device);
 }
 
 void wait_for_device(struct device *device)
 {
-    EACH (stream, &device->slots) join_clock(&device->host_clock, &(*stream)->clock);
+    EACH (stream, &device->slots)
+        join_clock(&device->host_clock, &(*stream)->clock);
     wait_for(device, &device->host_clock, NULL);
     EACH (stream, &device->slots)
-        if ((*stream)->last) PUSH(&(*LAST(&device->record.operations))->task.after, &(*stream)->last->task);
+        if ((*stream)->last)
+            PUSH(&(*LAST(&device->record.operations))->task.after, &(*stream)->last->task);
+}
+
+// The host has found out by itself that an operation has run, so that counts as a wait. It takes no modelled time.
+void run_early(struct device *device, struct operation *operation)
+{
+    join_clock(&device->host_clock, &operation->pending->clock);
+    run_up_to(device, &device->host_clock, true);
+    forget_finished(device);
+}
+
+// Runs the first callback in the queue, and all that it comes after.
+cudaError_t do_proceed(struct device *device, const struct request *request)
+{
+    EACH (operation, &device->queue) {
+        if ((*operation)->kind != CALLBACK)
+            continue;
+
+        run_early(device, *operation);
+        device->reply.values[0] = true;
+        break;
+    }
+    return cudaSuccess;
 }
 
 // A card's queue is finite too. Under a debugger there is none, so that a kernel stops with the host at its launch.

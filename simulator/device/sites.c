@@ -7,7 +7,8 @@ struct site *current_site(struct device *device)
     char key[sizeof request->call + 20];
     snprintf(key, sizeof key, "%s %lx", request->call, hash_bytes(request->trace, sizeof request->trace));
     struct site *site = table_get(&device->sites, key);
-    if (site) return site;
+    if (site)
+        return site;
     site = arena_allocate(&device->arena, sizeof *site);
     *site = (struct site){device, arena_keep(&device->arena, format("%s", request->call))};
     memcpy(site->trace, request->trace, sizeof site->trace);
@@ -15,23 +16,44 @@ struct site *current_site(struct device *device)
     return site;
 }
 
-struct location site_location(struct site *site)
+// Memory that one of these holds at the end has not leaked.
+static bool is_pool_header(const char *path)
 {
-    if (!site) return (struct location){0};
-    if (site->is_resolved || !site->trace[0] || !site->device->options.program) return site->location;
-    site->is_resolved = true;
-    char addresses[TRACE_DEPTH][12], *output = NULL;
+    return strstr(path, "/cub/util_allocator.cuh") || strstr(path, "/thrust/mr/pool.h") ||
+           strstr(path, "/thrust/mr/disjoint_pool.h");
+}
+
+// One "file:line" for each frame of the trace, from the innermost out.
+static char *look_up_lines(const struct site *site)
+{
+    char addresses[TRACE_DEPTH][12];
     const char *command[TRACE_DEPTH + 5] = {"addr2line", "--inlines", "-e", site->device->options.program};
     for (int i = 0; i < TRACE_DEPTH && site->trace[i]; i++) {
         snprintf(addresses[i], sizeof addresses[i], "%x", site->trace[i]);
         command[4 + i] = addresses[i];
     }
+
+    char *output = NULL;
     run_command(command, &output);
-    for (char *rest = arena_keep(&site->device->arena, output), *line;
-         !site->location.file && (line = strsep(&rest, "\n"));) {
+    return arena_keep(&site->device->arena, output);
+}
+
+// The innermost line that is the user's own.
+struct location site_location(struct site *site)
+{
+    if (!site)
+        return (struct location){0};
+    if (site->is_resolved || !site->trace[0] || !site->device->options.program)
+        return site->location;
+    site->is_resolved = true;
+
+    for (char *rest = look_up_lines(site), *line; !site->location.file && (line = strsep(&rest, "\n"));) {
         char *colon = strrchr(line, ':');
         int number = colon ? (int)strtol(colon + 1, NULL, 10) : 0;
-        if (number <= 0 || *line == '?' || is_toolkit_file(line)) continue;
+        site->is_in_pool |= is_toolkit_file(line) && is_pool_header(line);
+        if (number <= 0 || *line == '?' || is_toolkit_file(line))
+            continue;
+
         *colon = '\0';
         site->location = (struct location){line, number};
     }

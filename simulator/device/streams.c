@@ -11,12 +11,14 @@ struct stream *new_stream(struct device *device, bool is_blocking)
     PUSH(&device->streams, stream);
     // A stream that is gone and finished gives up its place in the clocks.
     EACH (old, &device->slots) {
-        if (!(*old)->is_destroyed || ((*old)->last && !is_before((*old)->last, &device->host_clock))) continue;
+        if (!(*old)->is_destroyed || ((*old)->last && !is_before((*old)->last, &device->host_clock)))
+            continue;
         stream->slot = (*old)->slot;
         join_clock(&stream->clock, &(*old)->clock);
         return *old = stream;
     }
-    if (device->slots.count == SLOT_LIMIT) refuse(device, "more than %d streams at once", SLOT_LIMIT);
+    if (device->slots.count == SLOT_LIMIT)
+        refuse(device, "more than %d streams at once", SLOT_LIMIT);
     PUSH(&device->slots, stream);
     return stream;
 }
@@ -52,8 +54,10 @@ cudaError_t do_create_stream(struct device *device, const struct request *reques
 cudaError_t do_destroy_stream(struct device *device, const struct request *request)
 {
     struct stream *stream = find_stream(device, request->stream);
-    if (!stream) return cudaErrorInvalidResourceHandle;
-    if (!stream->number) return fail(device, cudaErrorInvalidResourceHandle, "the default stream cannot be destroyed.");
+    if (!stream)
+        return cudaErrorInvalidResourceHandle;
+    if (!stream->number)
+        return fail(device, cudaErrorInvalidResourceHandle, "the default stream cannot be destroyed.");
     stream->is_destroyed = true;
     return cudaSuccess;
 }
@@ -61,14 +65,16 @@ cudaError_t do_destroy_stream(struct device *device, const struct request *reque
 cudaError_t do_wait_for_stream(struct device *device, const struct request *request)
 {
     struct stream *stream = find_stream(device, request->stream);
-    if (!stream) return cudaErrorInvalidResourceHandle;
+    if (!stream)
+        return cudaErrorInvalidResourceHandle;
     // A query on unfinished work says so once, and the next one finds it done.
     if (request->value && stream->last && !is_before(stream->last, &device->host_clock) &&
         stream->asked_about != stream->last) {
         stream->asked_about = stream->last;
         return cudaErrorNotReady;
     }
-    if (!stream->number) enqueue(device, stream, ORDERING, 0); // which follows the blocking streams
+    if (!stream->number)
+        enqueue(device, stream, ORDERING, 0); // which follows the blocking streams
     wait_for(device, &stream->clock, stream->last);
     return cudaSuccess;
 }
@@ -77,17 +83,21 @@ cudaError_t do_stream_wait_event(struct device *device, const struct request *re
 {
     struct stream *stream = find_stream(device, request->stream);
     const struct event *event = stream ? find_event(device, request->handle) : NULL;
-    if (!event) return cudaErrorInvalidResourceHandle;
+    if (!event)
+        return cudaErrorInvalidResourceHandle;
+    device->unfinished_upload.to = NULL;
     join_clock(&stream->clock, &event->clock);
     struct operation *wait = enqueue(device, stream, ORDERING, SHORT_CALL_US);
-    if (event->recorded) PUSH(&wait->task.after, &event->recorded->task);
+    if (event->recorded)
+        PUSH(&wait->task.after, &event->recorded->task);
     return cudaSuccess;
 }
 
 cudaError_t do_call_back(struct device *device, const struct request *request)
 {
     struct stream *stream = find_stream(device, request->stream);
-    if (stream) enqueue(device, stream, CALLBACK, SHORT_CALL_US);
+    if (stream)
+        enqueue(device, stream, CALLBACK, SHORT_CALL_US);
     return stream ? cudaSuccess : cudaErrorInvalidResourceHandle;
 }
 
@@ -101,7 +111,8 @@ cudaError_t do_create_event(struct device *device, const struct request *request
 cudaError_t do_destroy_event(struct device *device, const struct request *request)
 {
     struct event *event = find_event(device, request->handle);
-    if (event) event->is_destroyed = true;
+    if (event)
+        event->is_destroyed = true;
     return event ? cudaSuccess : cudaErrorInvalidResourceHandle;
 }
 
@@ -109,7 +120,8 @@ cudaError_t do_record_event(struct device *device, const struct request *request
 {
     struct stream *stream = find_stream(device, request->stream);
     struct event *event = stream ? find_event(device, request->handle) : NULL;
-    if (!event) return cudaErrorInvalidResourceHandle;
+    if (!event)
+        return cudaErrorInvalidResourceHandle;
     event->recorded = enqueue(device, stream, ORDERING, SHORT_CALL_US);
     event->was_asked = false;
     event->clock.count = 0;
@@ -125,7 +137,8 @@ static bool is_reached(const struct device *device, const struct event *event)
 cudaError_t do_wait_for_event(struct device *device, const struct request *request)
 {
     struct event *event = find_event(device, request->handle);
-    if (!event) return cudaErrorInvalidResourceHandle;
+    if (!event)
+        return cudaErrorInvalidResourceHandle;
     if (request->value && !is_reached(device, event) && !event->was_asked) {
         event->was_asked = true;
         return cudaErrorNotReady;
@@ -138,7 +151,8 @@ cudaError_t do_wait_for_event(struct device *device, const struct request *reque
 static bool is_held_up(const struct device *device, const struct event *event)
 {
     EACH (waiting, &device->queue)
-        if ((*waiting)->kind != ORDERING && is_before(*waiting, &event->clock)) return true;
+        if ((*waiting)->kind != ORDERING && is_before(*waiting, &event->clock))
+            return true;
     return false;
 }
 
@@ -146,7 +160,8 @@ cudaError_t do_get_elapsed(struct device *device, const struct request *request)
 {
     const struct event *start = find_event(device, request->handle),
                        *stop = start ? find_event(device, request->address) : NULL;
-    if (!stop) return cudaErrorInvalidResourceHandle;
+    if (!stop)
+        return cudaErrorInvalidResourceHandle;
     if (!start->recorded || !stop->recorded)
         return fail(device, cudaErrorInvalidResourceHandle, "both events must first be given to cudaEventRecord.");
     if (!start->is_timed || !stop->is_timed)
@@ -179,10 +194,12 @@ cudaError_t do_close_range(struct device *device, const struct request *request)
     device->is_lab |= request->which == LAB_RANGE;
     for (size_t i = device->open_ranges.count; i--;) {
         struct operation *range = device->open_ranges.items[i];
-        if (range->range_end || range->range_owner != (request->which == LAB_RANGE)) continue;
+        if (range->range_end || range->range_owner != (request->which == LAB_RANGE))
+            continue;
         range->range_end = new_operation(device, ORDERING, 0);
         break;
     }
-    while (device->open_ranges.count && (*LAST(&device->open_ranges))->range_end) device->open_ranges.count--;
+    while (device->open_ranges.count && (*LAST(&device->open_ranges))->range_end)
+        device->open_ranges.count--;
     return cudaSuccess;
 }

@@ -37,7 +37,8 @@ static char state_of(pid_t task)
     close(file);
 
     const char *name_end = strrchr(text, ')');
-    if (bytes <= 0 || !name_end || !name_end[1]) return '?';
+    if (bytes <= 0 || !name_end || !name_end[1])
+        return '?';
     return name_end[2];
 }
 
@@ -47,13 +48,16 @@ static void *keep_watch(void *argument)
     struct pollfd dismissal = {.fd = watchdog->dismissal, .events = POLLIN};
 
     for (int idle_looks = 0; idle_looks < watchdog->limit_s * LOOKS_PER_SECOND;) {
-        if (poll(&dismissal, 1, 1000 / LOOKS_PER_SECOND) > 0) return NULL;
+        if (poll(&dismissal, 1, 1000 / LOOKS_PER_SECOND) > 0)
+            return NULL;
 
         char state = state_of(watchdog->program);
-        if (state != RUNNING && state_of(watchdog->device_thread) != RUNNING) idle_looks++;
+        if (state != RUNNING && state_of(watchdog->device_thread) != RUNNING)
+            idle_looks++;
 
         // A program that was stopped by itself, or without the device, goes on.
-        if (state == STOPPED) kill(watchdog->program, SIGCONT);
+        if (state == STOPPED)
+            kill(watchdog->program, SIGCONT);
     }
 
     watchdog->has_fired = true;
@@ -71,8 +75,10 @@ struct watchdog *start_watchdog(pid_t program, int socket, int limit_s)
     watchdog->limit_s = limit_s;
     watchdog->dismissal = eventfd(0, EFD_CLOEXEC);
 
-    if (watchdog->dismissal < 0) die("eventfd: %s", strerror(errno));
-    if (pthread_create(&watchdog->thread, NULL, keep_watch, watchdog) != 0) die("cannot start a thread");
+    if (watchdog->dismissal < 0)
+        die("eventfd: %s", strerror(errno));
+    if (pthread_create(&watchdog->thread, NULL, keep_watch, watchdog) != 0)
+        die("cannot start a thread");
     return watchdog;
 }
 

@@ -7,7 +7,8 @@ cudaError_t send_for_driver(const char *call, struct request request, uint64_t *
 {
     struct exchange details = {call, .is_for_driver = true};
     cudaError_t error = exchange(request, &details);
-    if (value) *value = details.values[0];
+    if (value)
+        *value = details.values[0];
     return error;
 }
 
@@ -52,7 +53,8 @@ cudaError_t cuDeviceGetName(char *name, int bytes, int device)
 {
     struct cudaDeviceProp properties;
     cudaError_t error = device ? cudaErrorInvalidDevice : cudaGetDeviceProperties(&properties, 0);
-    if (!error) snprintf(name, MAX(bytes, 0), "%s", properties.name);
+    if (!error)
+        snprintf(name, MAX(bytes, 0), "%s", properties.name);
     return error;
 }
 

@@ -15,9 +15,11 @@ static struct range find_range(uint64_t address, bool forgets)
     struct range found = {0};
     lock_link();
     EACH (range, &ranges) {
-        if (address - range->address >= range->bytes) continue;
+        if (address - range->address >= range->bytes)
+            continue;
         found = *range;
-        if (forgets) *range = ranges.items[--ranges.count];
+        if (forgets)
+            *range = ranges.items[--ranges.count];
         break;
     }
     unlock_link();
@@ -26,24 +28,29 @@ static struct range find_range(uint64_t address, bool forgets)
 
 cudaError_t cuMemGetAddressRange_v2(uint64_t *start, size_t *bytes, uint64_t address)
 {
-    if (is_in_call()) return cudaErrorNotPermitted;
+    if (is_in_call())
+        return cudaErrorNotPermitted;
     struct range range = find_range(address, false);
-    if (start) *start = range.address;
-    if (bytes) *bytes = range.bytes;
+    if (start)
+        *start = range.address;
+    if (bytes)
+        *bytes = range.bytes;
     return range.bytes ? cudaSuccess : cudaErrorSymbolNotFound;
 }
 
 cudaError_t cuMemAlloc_v2(uint64_t *address, size_t bytes)
 {
     cudaError_t error = DRIVE(address, DO_ALLOCATE, .which = DEVICE_MEMORY, .bytes = bytes);
-    if (!error) remember_range(*address, bytes);
+    if (!error)
+        remember_range(*address, bytes);
     return error;
 }
 
 cudaError_t cuMemFree_v2(uint64_t address)
 {
     cudaError_t error = DRIVE(NULL, DO_FREE, .which = DEVICE_MEMORY, .address = address);
-    if (!error) find_range(address, true);
+    if (!error)
+        find_range(address, true);
     return error;
 }
 

@@ -15,19 +15,23 @@ struct module {
 cudaError_t cuLinkCreate_v2(unsigned option_count, const int *options, void **values, struct module **module)
 {
     for (unsigned i = 0; i < option_count; i++)
-        if ((options[i] == INFO_LOG || options[i] == ERROR_LOG) && values[i]) *(char *)values[i] = '\0';
+        if ((options[i] == INFO_LOG || options[i] == ERROR_LOG) && values[i])
+            *(char *)values[i] = '\0';
     *module = duplicate(&(struct module){LINKED_MARK}, sizeof **module);
     return cudaSuccess;
 }
 
 cudaError_t cuLinkAddData_v2(struct module *module, int kind, const char *text, size_t bytes)
 {
-    if (kind != INPUT_PTX) refuse_call("cuLinkAddData with anything but PTX");
-    if ((bytes = strnlen(text, bytes)) > PAYLOAD_LIMIT_BYTES) refuse_call("more than 256 MiB of device code");
+    if (kind != INPUT_PTX)
+        refuse_call("cuLinkAddData with anything but PTX");
+    if ((bytes = strnlen(text, bytes)) > PAYLOAD_LIMIT_BYTES)
+        refuse_call("more than 256 MiB of device code");
     struct exchange details = {__func__, text, .is_for_driver = true};
     cudaError_t error =
         exchange((struct request){DO_LOAD_MODULE, bytes, .handle = module->handle, .which = PTX_TEXT}, &details);
-    if (error) return error;
+    if (error)
+        return error;
     module->handle = details.values[0];
     append(&module->text, "%.*s", (int)bytes, text);
     return cudaSuccess;
@@ -36,13 +40,15 @@ cudaError_t cuLinkAddData_v2(struct module *module, int kind, const char *text, 
 cudaError_t cuLinkComplete(struct module *module, void **image, size_t *bytes)
 {
     *image = module;
-    if (bytes) *bytes = sizeof *module;
+    if (bytes)
+        *bytes = sizeof *module;
     return module->handle ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 cudaError_t cuModuleLoadData(struct module **module, void *image)
 {
-    if (strcmp(image, LINKED_MARK) != 0) refuse_call("cuModuleLoadData with an image that cuLinkComplete did not make");
+    if (strcmp(image, LINKED_MARK) != 0)
+        refuse_call("cuModuleLoadData with an image that cuLinkComplete did not make");
     *module = image;
     return cudaSuccess;
 }
@@ -61,19 +67,24 @@ cudaError_t cuModuleUnload(struct module *module)
 // libgomp asks after variables that most programs lack. That is no failure for the device to report.
 cudaError_t cuModuleGetGlobal_v2(uint64_t *address, size_t *bytes, const struct module *module, const char *name)
 {
-    if (!strstr(module->text, name)) return cudaErrorSymbolNotFound;
+    if (!strstr(module->text, name))
+        return cudaErrorSymbolNotFound;
     struct exchange details = {__func__, name, .is_for_driver = true};
     cudaError_t error = exchange((struct request){DO_FIND_VARIABLE, strlen(name), .handle = module->handle}, &details);
-    if (error) return error == cudaErrorInvalidSymbol ? cudaErrorSymbolNotFound : error;
+    if (error)
+        return error == cudaErrorInvalidSymbol ? cudaErrorSymbolNotFound : error;
     remember_range(details.values[0], details.values[1]);
-    if (address) *address = details.values[0];
-    if (bytes) *bytes = details.values[1];
+    if (address)
+        *address = details.values[0];
+    if (bytes)
+        *bytes = details.values[1];
     return cudaSuccess;
 }
 
 cudaError_t cuModuleGetFunction(struct kernel **kernel, const struct module *module, const char *name)
 {
-    if (!strstr(module->text, name)) return cudaErrorSymbolNotFound;
+    if (!strstr(module->text, name))
+        return cudaErrorSymbolNotFound;
     *kernel = allocate(sizeof **kernel);
     **kernel = find_kernel(module->handle, name);
     return (*kernel)->handle ? cudaSuccess : cudaErrorSymbolNotFound;
@@ -81,10 +92,12 @@ cudaError_t cuModuleGetFunction(struct kernel **kernel, const struct module *mod
 
 cudaError_t cuFuncGetAttribute(int *value, unsigned attribute, const struct kernel *kernel)
 {
-    if (attribute > BINARY_VERSION) refuse_call("that attribute of cuFuncGetAttribute");
+    if (attribute > BINARY_VERSION)
+        refuse_call("that attribute of cuFuncGetAttribute");
     struct exchange details = {__func__, .is_for_driver = true};
     cudaError_t error = exchange((struct request){DO_GET_KERNEL_ATTRIBUTES, .handle = kernel->handle}, &details);
-    if (error) return error;
+    if (error)
+        return error;
     const struct cudaFuncAttributes *all = details.answer;
     const size_t values[] = {[MAX_THREADS] = all->maxThreadsPerBlock,
                              [SHARED_BYTES] = all->sharedSizeBytes,
@@ -105,13 +118,16 @@ cudaError_t cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, const st
     int largest = 0;
     uint64_t sm_count = 0, most = 0, per_sm;
     cudaError_t error = cuFuncGetAttribute(&largest, MAX_THREADS, kernel);
-    if (!error) error = DRIVE(&sm_count, DO_GET_ATTRIBUTE, .which = cudaDevAttrMultiProcessorCount);
-    if (thread_limit > 0) largest = MIN(largest, thread_limit);
+    if (!error)
+        error = DRIVE(&sm_count, DO_GET_ATTRIBUTE, .which = cudaDevAttrMultiProcessorCount);
+    if (thread_limit > 0)
+        largest = MIN(largest, thread_limit);
     *blocks = *threads = 0;
     for (int size = largest; size > 0 && !error; size = (size - 1) / WARP_THREADS * WARP_THREADS) {
         error = DRIVE(&per_sm, DO_GET_OCCUPANCY, .handle = kernel->handle, .value = size,
                       .bytes = shared_bytes_for ? shared_bytes_for(size) : shared_bytes);
-        if (error || per_sm * size <= most) continue;
+        if (error || per_sm * size <= most)
+            continue;
         most = per_sm * size;
         *blocks = (int)(per_sm * sm_count);
         *threads = size;
@@ -123,7 +139,8 @@ cudaError_t cuLaunchKernel(const struct kernel *kernel, unsigned grid_x, unsigne
                            unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                            cudaStream_t stream, void **arguments, void **extra)
 {
-    if (extra) refuse_call("cuLaunchKernel with its arguments in one buffer");
+    if (extra)
+        refuse_call("cuLaunchKernel with its arguments in one buffer");
     return launch_kernel(kernel, (dim3){grid_x, grid_y, grid_z}, (dim3){block_x, block_y, block_z}, arguments,
                          shared_bytes, stream, (struct exchange){__func__, .is_for_driver = true});
 }

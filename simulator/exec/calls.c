@@ -1,42 +1,95 @@
 // Calls. The lanes that call together share a new frame, and each goes back to the caller when it returns.
 #include "internal.h"
 
-enum { PRINTF_WORK = 300, CALL_WORK = 40 };
+enum { PRINTF_WORK = 300, CALL_WORK = 40, STACK_ALIGNMENT = 16, RETURN_ADDRESS_BYTES = 8 };
+enum { CALL_DEPTH_LIMIT = CALL_AREA_OFFSET / (1 << WINDOW_BITS) - 2 };
 
-struct frame *new_frame(struct warp *warp, struct function *function, struct frame *caller)
+// A block's warps go through the same regions, so they share their inline caches.
+static struct inline_cache *caches_for(struct block *block, const struct function *function)
 {
-    if (!function->is_prepared) choose_vector_forms(function);
-    struct frame *frame = NULL;
-    if (caller)
-        EACH (spare, &warp->launch->spare_frames)
-            if (!(*spare)->lanes && (*spare)->function == function) frame = *spare;
-    uint32_t local_bytes = round_up(function->local_bytes, 16),
-             stride = local_bytes + round_up(function->call_bytes, 16);
-    if (!frame) {
-        frame = allocate(sizeof *frame);
-        frame->local.data = allocate((size_t)LANES * stride + function->register_bytes + SLOT_BYTES);
-        if (caller) PUSH(&warp->launch->spare_frames, frame);
-    }
-    uint8_t *data = frame->local.data, *registers = data + (size_t)LANES * stride;
-    registers += -(uintptr_t)registers % SLOT_BYTES;
-    int depth = caller ? caller->depth + 1 : 0;
-    free(frame->undefined);
-    *frame = (struct frame){
+    while (block->caches.count <= (size_t)function->index)
+        PUSH(&block->caches, NULL);
+
+    struct inline_cache **caches = &block->caches.items[function->index];
+    if (!*caches)
+        *caches = allocate(function->predecoded->cache_count * sizeof **caches);
+    return *caches;
+}
+
+// A frame's memory holds its registers, and then each lane's local variables and the arguments of its calls.
+struct frame *new_frame(struct warp *warp, struct function *function)
+{
+    uint32_t local_bytes = round_up(function->local_bytes, STACK_ALIGNMENT);
+    uint32_t stride = local_bytes + round_up(function->call_bytes, STACK_ALIGNMENT);
+    uint8_t *registers = allocate_aligned(function->register_bytes + (size_t)LANES * stride);
+    uint8_t *stack = registers + function->register_bytes;
+
+    struct frame frame = {
         .function = function,
-        .caller = caller,
-        .depth = depth,
-        .banks = {registers, registers, (uint8_t *)function->constants.items, warp->specials},
-        .local = {WINDOW_ADDRESS(depth), function->local_bytes, data, stride, LOCAL},
-        .call_area = {WINDOW_ADDRESS(depth) + CALL_AREA_OFFSET, function->call_bytes, data + local_bytes, stride, CALL},
+        .banks = {[NO_BANK] = registers,
+                  [REGISTERS] = registers,
+                  [TEMPORARIES] = warp->block->worker->temporaries,
+                  [CONSTANTS] = (uint8_t *)function->constants.items,
+                  [SPECIAL_REGISTERS] = warp->specials},
+        .caches = caches_for(warp->block, function),
+        .local = {.bytes = function->local_bytes,
+                  .data = stack,
+                  .lane_stride = stride,
+                  .space = LOCAL,
+                  .has_watched_loads = true},
+        .call_area = {.bytes = function->call_bytes, .data = stack + local_bytes, .lane_stride = stride, .space = CALL},
     };
-    return frame;
+    return duplicate(&frame, sizeof frame);
 }
 
 void free_frame(struct frame *frame)
 {
-    free(frame->local.data);
-    free(frame->undefined);
+    free(frame->banks[REGISTERS]);
+    free(frame->shadow);
     free(frame);
+}
+
+void start_frame(struct warp *warp, struct frame *frame, struct frame *caller, uint32_t mask)
+{
+    const struct launch *launch = warp->block->launch;
+    frame->caller = caller;
+    frame->lanes = mask;
+    frame->depth = caller ? caller->depth + 1 : 0;
+    frame->local.address = WINDOW_ADDRESS(frame->depth);
+    frame->call_area.address = frame->local.address + CALL_AREA_OFFSET;
+    frame->banks[SPECIAL_REGISTERS] = warp->specials;
+    frame->is_stepped = launch->is_debugged;
+
+    if (frame->shadow)
+        free(frame->shadow);
+    frame->shadow = NULL;
+    if (frame->function->cleared_bytes)
+        memset(frame->banks[REGISTERS], 0, frame->function->cleared_bytes);
+    if (frame->local.bytes)
+        memset(frame->local.data, 0, (size_t)LANES * frame->local.lane_stride);
+
+    TELL(&launch->executor->frame_observers, frame_start, warp, frame);
+}
+
+static struct frame *spare_frame(struct warp *warp, struct function *function)
+{
+    struct block *block = warp->block;
+    EACH (frame, &block->frames)
+        if (!(*frame)->lanes && (*frame)->function == function)
+            return *frame;
+
+    PUSH(&block->frames, new_frame(warp, function));
+    return *LAST(&block->frames);
+}
+
+// The driver makes a thread's stack as large as the calls need, unless they recurse. Only then does its limit matter. A
+// real frame also holds saved registers, so a stack that overflows here overflows on a card.
+static uint32_t recursion_bytes(const struct frame *caller, const struct function *callee)
+{
+    for (const struct frame *frame = caller; frame; frame = frame->caller)
+        if (frame->function == callee)
+            return caller->recursion_bytes + callee->local_bytes + RETURN_ADDRESS_BYTES;
+    return caller->recursion_bytes;
 }
 
 static uint8_t *call_variable(const struct frame *frame, const struct variable *variable, uint32_t lane)
@@ -47,7 +100,8 @@ static uint8_t *call_variable(const struct frame *frame, const struct variable *
 static void pass(const struct frame *to, const struct variable *target, const struct frame *from,
                  const struct variable *source, uint32_t mask)
 {
-    if (!target || !source) return;
+    if (!target || !source)
+        return;
     EACH_ACTIVE (lane, mask)
         memcpy(call_variable(to, target, lane), call_variable(from, source, lane), MIN(target->bytes, source->bytes));
 }
@@ -57,11 +111,14 @@ static void call_builtin(struct warp *warp, const struct instruction *instructio
 {
     const struct frame *frame = warp->running.frame;
     const struct call *call = instruction->call;
+    take_turn(warp->block);
+
     uint64_t arguments[2] = {0};
     for (int i = 0; i < MIN(call->argument_count, 2); i++)
         memcpy(&arguments[i], call_variable(frame, call->arguments[i], lane), MIN(8, call->arguments[i]->bytes));
+
     if (strcmp(name, "vprintf") == 0) {
-        warp->launch->work += PRINTF_WORK;
+        warp->block->work += PRINTF_WORK;
         int count = device_printf(warp, instruction, (int)lane, arguments[0], arguments[1]);
         if (call->result)
             memcpy(call_variable(frame, call->result, lane), &count, MIN(sizeof count, call->result->bytes));
@@ -74,27 +131,50 @@ static void call_builtin(struct warp *warp, const struct instruction *instructio
     }
 }
 
+static void go_to(struct warp *warp, struct frame *frame, const struct basic_block *code, uint32_t mask)
+{
+    add_split(warp, (struct split){.frame = frame, .code = code, .mask = mask, .state = READY});
+}
+
+static void check_call(struct warp *warp, const struct instruction *instruction, struct function *callee, int lane)
+{
+    // A function that is called by name was decoded with the kernel.
+    if (!callee->predecoded && function_decode(callee))
+        EACH (function, &callee->reached)
+            predecode(*function);
+    if (callee->error)
+        stop_kernel(warp, instruction, (struct fault){.kind = UNSUPPORTED, .lane = lane, .text = callee->error});
+
+    const struct frame *caller = warp->running.frame;
+    if (recursion_bytes(caller, callee) > warp->block->launch->stack_limit)
+        stop_kernel(warp, instruction, (struct fault){.kind = STACK_OVERFLOW, .lane = lane});
+    if (caller->depth == CALL_DEPTH_LIMIT)
+        stop_kernel(warp, instruction,
+                    (struct fault){.kind = UNSUPPORTED, .lane = lane, .text = "calls more than 2,000 deep"});
+}
+
 static void enter(struct warp *warp, const struct instruction *instruction, struct function *callee, uint32_t mask)
 {
     struct frame *caller = warp->running.frame;
-    int first = __builtin_ctz(mask);
     if (!callee->body) {
-        EACH_ACTIVE (lane, mask) call_builtin(warp, instruction, callee->name, lane);
-        add_path(warp, (struct path){caller, warp->running.block->next, mask, READY});
+        EACH_ACTIVE (lane, mask)
+            call_builtin(warp, instruction, callee->name, lane);
+        go_to(warp, caller, warp->running.code->next, mask);
         return;
     }
-    if (!function_decode(callee))
-        stop_kernel(warp, instruction, (struct fault){.kind = UNSUPPORTED, .lane = first, .text = callee->error});
-    if (caller->depth == CALL_DEPTH_LIMIT)
-        stop_kernel(warp, instruction, (struct fault){.kind = STACK_OVERFLOW, .lane = first});
-    warp->launch->work += CALL_WORK;
-    struct frame *frame = new_frame(warp, callee, caller);
-    frame->lanes = mask;
-    frame->call_block = warp->running.block;
+
+    check_call(warp, instruction, callee, first_lane(mask));
+    warp->block->work += CALL_WORK;
+
+    struct frame *frame = spare_frame(warp, callee);
+    frame->call_code = warp->running.code;
     frame->site = site_of(caller, instruction);
+    frame->recursion_bytes = recursion_bytes(caller, callee);
+    start_frame(warp, frame, caller, mask);
+
     for (size_t i = 0; i < MIN(callee->parameters.count, (size_t)instruction->call->argument_count); i++)
         pass(frame, callee->parameters.items[i], caller, instruction->call->arguments[i], mask);
-    add_path(warp, (struct path){frame, callee->blocks.items, mask, READY});
+    go_to(warp, frame, callee->blocks.items, mask);
 }
 
 void call_function(struct warp *warp, const struct instruction *instruction, uint32_t mask)
@@ -103,13 +183,17 @@ void call_function(struct warp *warp, const struct instruction *instruction, uin
         enter(warp, instruction, instruction->call->callee, mask);
         return;
     }
+
+    // Through a pointer. The lanes that have the same one call together.
     const struct frame *frame = warp->running.frame;
     const struct module *module = frame->function->module;
     while (mask) {
-        int first = __builtin_ctz(mask);
-        uint64_t address = read_lane(frame, instruction->in[0], first), index = (address - FUNCTION_ADDRESS) / 16;
+        int first = first_lane(mask);
+        uint64_t address = read_lane(frame, instruction->in[0], first);
+        uint64_t index = (address - FUNCTION_ADDRESS) / 16;
         if (index >= module->functions.count || module->functions.items[index]->is_kernel)
             stop_kernel(warp, instruction, (struct fault){.kind = BAD_ADDRESS, .lane = first, .address = address});
+
         uint32_t together = 0;
         EACH_ACTIVE (lane, mask)
             together |= (uint32_t)(read_lane(frame, instruction->in[0], (int)lane) == address) << lane;
@@ -122,11 +206,13 @@ void leave_function(struct warp *warp, uint32_t mask, bool is_exit)
 {
     struct frame *frame = warp->running.frame;
     if (is_exit || !frame->caller) {
-        for (; frame; frame = frame->caller) frame->lanes &= ~mask;
+        for (; frame; frame = frame->caller)
+            frame->lanes &= ~mask;
         warp->live &= ~mask;
         return;
     }
-    pass(frame->caller, frame->call_block->end[-1].call->result, frame, frame->function->result, mask);
+
+    pass(frame->caller, frame->call_code->end[-1].call->result, frame, frame->function->result, mask);
     frame->lanes &= ~mask;
-    add_path(warp, (struct path){frame->caller, frame->call_block->next, mask, READY});
+    go_to(warp, frame->caller, frame->call_code->next, mask);
 }

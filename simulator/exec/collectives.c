@@ -1,127 +1,279 @@
-// Shuffles, votes, matches and __syncwarp. Each names a mask of lanes and waits for them, even if they come to the
-// same kind of instruction by way of another branch.
+// Shuffles, votes, matches and __syncwarp. Each names a mask of lanes and waits for them, even if they come to the same
+// kind of instruction by way of another branch.
 #include "internal.h"
 
+enum { ABSENT = -1 };
+
+// The lanes that perform a collective together, and what each brings to it.
 struct group {
-    uint32_t lanes, undefined;
-    uint32_t members[LANES];
+    uint32_t lanes;
+    uint32_t members[LANES]; // the mask that it named
     uint64_t values[LANES];
 };
 
-static const struct instruction *waiting_at(const struct path *path)
+static INLINE void read_words(const struct frame *frame, struct operand operand, uint32_t words[restrict LANES])
 {
-    return path->block->end - 1;
+    if (operand.bank && operand.lane_bytes == 4)
+        memcpy(words, operand_data(frame, operand), LANES * sizeof *words);
+    else
+        EACH_LANE (lane)
+            words[lane] = read_lane(frame, operand, lane);
 }
 
-// Returns the lanes that the path's masks name.
-static uint32_t join(struct group *group, const struct path *path)
+// Returns the lanes that the split's masks name.
+static INLINE uint32_t join(struct group *group, const struct split *split)
 {
-    const struct instruction *instruction = waiting_at(path);
+    const struct instruction *instruction = waiting_at(split);
+    uint32_t members[LANES];
+    read_words(split->frame, instruction->in[instruction->in_count - 1], members);
+
     uint32_t named = 0;
-    EACH_ACTIVE (lane, path->mask) {
-        named |= group->members[lane] = read_lane(path->frame, instruction->in[instruction->in_count - 1], (int)lane);
-        group->values[lane] = read_lane(path->frame, instruction->in[0], (int)lane);
+    EACH_LANE (lane) {
+        uint32_t active = -(split->mask >> lane & 1);
+        group->members[lane] = (members[lane] & active) | (group->members[lane] & ~active);
+        named |= members[lane] & active;
     }
-    group->lanes |= path->mask;
-    group->undefined |= undefined_in(path->frame, instruction->in[0]).lanes & path->mask;
+
+    if (split->mask == ALL_LANES && instruction->in[0].lane_bytes == 4) {
+        EACH_LANE (lane)
+            group->values[lane] = ((const uint32_t *)operand_data(split->frame, instruction->in[0]))[lane];
+    } else {
+        EACH_ACTIVE (lane, split->mask)
+            group->values[lane] = read_lane(split->frame, instruction->in[0], (int)lane);
+    }
+
+    group->lanes |= split->mask;
     return named;
 }
 
-static void shuffle(const struct path *path, const struct group *group)
+// Which lane each lane reads from, as PTX defines it. One whose source is out of range reads its own value. Returns the
+// lanes whose source is in range.
+static INLINE uint32_t find_sources(const struct split *split, int32_t sources[restrict LANES])
 {
-    const struct instruction *instruction = waiting_at(path);
-    struct frame *frame = path->frame;
-    struct undefined undefined = {0, undefined_in(frame, instruction->in[0]).origin};
-    EACH_ACTIVE (each, path->mask) {
-        int lane = (int)each, step = (int)read_lane(frame, instruction->in[1], lane) & 31;
-        int control = (int)read_lane(frame, instruction->in[2], lane), segment = control >> 8 & 31;
-        int limit = (lane & segment) | (control & 31 & ~segment), mode = instruction->mode;
-        int source = mode == MODE_up     ? lane - step
-                     : mode == MODE_down ? lane + step
-                     : mode == MODE_bfly ? lane ^ step
-                                         : (lane & segment) | (step & ~segment);
-        bool in_range = mode == MODE_up ? source >= limit : source <= limit;
-        if (!in_range) source = lane;
-        bool takes_part = source == lane || (group->lanes & group->members[lane]) >> source & 1;
-        if (!takes_part || !undefined.origin) undefined.origin = instruction;
-        undefined.lanes |= (uint32_t)(!takes_part || group->undefined >> source & 1) << lane;
-        write_lane(frame, instruction->out[0], lane, takes_part ? group->values[source] : 0);
-        write_lane(frame, instruction->out[1], lane, in_range);
+    const struct instruction *instruction = waiting_at(split);
+    uint32_t steps[LANES];
+    uint32_t controls[LANES];
+    read_words(split->frame, instruction->in[1], steps);
+    read_words(split->frame, instruction->in[2], controls);
+
+    int mode = instruction->mode;
+    uint32_t in_range = 0;
+    EACH_LANE (lane) {
+        int step = (int)steps[lane] & 31;
+        int segment = (int)controls[lane] >> 8 & 31;
+        int limit = (lane & segment) | ((int)controls[lane] & 31 & ~segment);
+
+        int source = (lane & segment) | (step & ~segment);
+        if (mode == MODE_up)
+            source = lane - step;
+        if (mode == MODE_down)
+            source = lane + step;
+        if (mode == MODE_bfly)
+            source = lane ^ step;
+
+        int beyond = mode == MODE_up ? limit - source : source - limit;
+        sources[lane] = beyond <= 0 ? source : lane;
+        in_range |= (uint32_t)(beyond <= 0) << lane;
     }
-    mark_undefined(frame, instruction->out[0], undefined);
+    return in_range;
 }
 
-static void poll_lanes(const struct path *path, const struct group *group)
+static INLINE void write_words(const struct frame *frame, struct operand result, const uint32_t words[LANES],
+                               uint32_t mask)
 {
-    const struct instruction *instruction = waiting_at(path);
-    EACH_ACTIVE (lane, path->mask) {
-        uint32_t members = (group->members[lane] & group->lanes) | 1u << lane, same = 0, yes = 0;
-        uint64_t total = group->values[lane];
-        EACH_ACTIVE (other, members) {
-            same |= (uint32_t)(group->values[other] == group->values[lane]) << other;
-            yes |= (uint32_t)(group->values[other] & 1) << other;
-            if (instruction->opcode == OP_redux && other != lane)
-                total = combine(instruction->mode, instruction->type, total, group->values[other], 0);
-        }
-        int mode = instruction->mode;
-        uint64_t result = total;
-        if (instruction->opcode == OP_match) result = mode == MODE_any || same == members ? same : 0;
-        if (instruction->opcode == OP_vote)
-            result = mode == MODE_ballot ? yes
-                     : mode == MODE_any  ? yes != 0
-                     : mode == MODE_all  ? yes == members
-                                         : same == members;
-        write_lane(path->frame, instruction->out[0], (int)lane, result);
-        write_lane(path->frame, instruction->out[1], (int)lane, same == members);
+    if (result.bank && result.lane_bytes == 4)
+        blend(operand_data(frame, result), words, mask, 4);
+    else if (result.bank)
+        EACH_ACTIVE (lane, mask)
+            write_lane(frame, result, (int)lane, words[lane]);
+}
+
+static INLINE void shuffle(struct warp *warp, const struct split *split, const struct group *group, bool is_stepped)
+{
+    const struct instruction *instruction = waiting_at(split);
+    int32_t sources[LANES];
+    uint32_t in_range = find_sources(split, sources);
+
+    uint32_t absent = 0;
+    EACH_LANE (lane) {
+        uint32_t present = (group->lanes & group->members[lane]) | 1u << lane;
+        absent |= (~present >> sources[lane] & 1) << lane;
+    }
+    absent &= split->mask;
+
+    uint32_t results[LANES];
+    EACH_LANE (lane)
+        results[lane] = group->values[sources[lane]];
+    EACH_ACTIVE (lane, absent)
+        results[lane] = 0;
+    write_words(split->frame, instruction->out[0], results, split->mask);
+    if (instruction->out[1].bank && !instruction->out[1].lane_bytes)
+        blend(operand_data(split->frame, instruction->out[1]), &in_range, split->mask, 0);
+
+    if (!absent && !is_stepped)
+        return;
+
+    int8_t announced[LANES];
+    EACH_LANE (lane)
+        announced[lane] = (int8_t)(has_lane(absent, lane) ? ABSENT : sources[lane]);
+    ANNOUNCE(warp->block->launch, shuffle, warp, announced);
+}
+
+// The result of a vote, a match or a reduction for one lane. `*are_all_same` is whether all its members brought one
+// value.
+static uint64_t poll_members(const struct instruction *instruction, const struct group *group, uint32_t members,
+                             uint32_t lane, bool *are_all_same)
+{
+    uint32_t same = 0;
+    uint32_t yes = 0;
+    uint64_t total = group->values[lane];
+    EACH_ACTIVE (other, members) {
+        same |= (uint32_t)(group->values[other] == group->values[lane]) << other;
+        yes |= (uint32_t)(group->values[other] & 1) << other;
+        if (instruction->opcode == OP_redux && other != lane)
+            total = combine(instruction->mode, instruction->type, total, group->values[other], 0);
+    }
+    *are_all_same = same == members;
+
+    if (instruction->opcode == OP_redux)
+        return total;
+    if (instruction->opcode == OP_match)
+        return instruction->mode == MODE_any || same == members ? same : 0;
+
+    switch (instruction->mode) {
+    case MODE_ballot: return yes;
+    case MODE_any: return yes != 0;
+    case MODE_all: return yes == members;
+    default: return same == members;
     }
 }
 
-static void perform(struct warp *warp, const struct path *path, const struct group *group)
+static void vote(const struct split *split, const struct group *group)
 {
-    const struct instruction *instruction = waiting_at(path);
-    warp->running = *path;
-    EACH_ACTIVE (lane, path->mask) {
-        uint32_t members = group->members[lane];
-        enum fault_kind kind = !(members >> lane & 1)                 ? LANE_OUTSIDE_MASK
-                               : members & warp->live & ~group->lanes ? LANES_NEVER_ARRIVE
-                                                                      : NO_FAULT;
-        if (!kind) continue;
-        report_fault(warp, instruction, (struct fault){.kind = kind, .lane = (int)lane, .address = members});
-        break;
+    const struct instruction *instruction = waiting_at(split);
+    uint32_t last_members = 0;
+    uint64_t result = 0;
+    bool are_all_same = false;
+
+    EACH_ACTIVE (lane, split->mask) {
+        // Lanes with the same members get the same result, except from a match.
+        uint32_t members = (group->members[lane] & group->lanes) | 1u << lane;
+        if (members != last_members || instruction->opcode == OP_match)
+            result = poll_members(instruction, group, members, lane, &are_all_same);
+        last_members = members;
+
+        write_lane(split->frame, instruction->out[0], (int)lane, result);
+        write_lane(split->frame, instruction->out[1], (int)lane, are_all_same);
     }
-    if (instruction->opcode == OP_shfl)
-        shuffle(path, group);
-    else if (instruction->opcode != OP_syncwarp)
-        poll_lanes(path, group);
 }
 
-bool try_collective(struct warp *warp, int path_index, bool force)
+static INLINE void check_masks(struct warp *warp, const struct split *split, const struct group *group)
 {
-    struct group group;
-    group.lanes = group.undefined = 0;
-    const struct instruction *first = waiting_at(&warp->paths[path_index]);
-    uint32_t named = join(&group, &warp->paths[path_index]);
-    for (int i = 0; i < warp->path_count; i++) {
-        const struct path *path = &warp->paths[i];
-        if (path->state != AT_COLLECTIVE || !(path->mask & named & ~group.lanes)) continue;
-        if (waiting_at(path)->opcode != first->opcode || waiting_at(path)->mode != first->mode) continue;
-        named |= join(&group, path);
-        i = -1;
+    uint32_t left_out = 0;
+    uint32_t kept_waiting = 0;
+    uint32_t missing = warp->live & ~group->lanes;
+    EACH_LANE (lane) {
+        left_out |= ~group->members[lane] & 1u << lane;
+        kept_waiting |= (uint32_t)((group->members[lane] & missing) != 0) << lane;
     }
-    if (named & warp->live & ~group.lanes && !force) return false;
 
-    for (int i = warp->path_count; i--;) {
-        struct path path = warp->paths[i];
-        if (!(path.mask & group.lanes) || path.state != AT_COLLECTIVE) continue;
-        perform(warp, &path, &group);
-        warp->paths[i] = warp->paths[--warp->path_count];
-        add_path(warp, (struct path){path.frame, path.block->next, path.mask, READY});
-    }
-    for (uint32_t left = first->opcode == OP_syncwarp ? group.lanes : 0; left;) {
-        int lane = __builtin_ctz(left);
-        uint32_t together = (group.members[lane] & group.lanes) | 1u << lane;
-        ANNOUNCE(warp->launch, warp_sync, warp, together);
+    uint32_t at_fault = (left_out | kept_waiting) & split->mask;
+    if (!at_fault)
+        return;
+
+    int lane = first_lane(at_fault);
+    enum fault_kind kind = has_lane(left_out, lane) ? LANE_OUTSIDE_MASK : LANES_NEVER_ARRIVE;
+    report_fault(warp, waiting_at(split), (struct fault){.kind = kind, .lane = lane, .address = group->members[lane]});
+}
+
+// Performs the collective for the running split.
+static INLINE void perform(struct warp *warp, const struct group *group, bool is_stepped)
+{
+    const struct split *split = &warp->running;
+    check_masks(warp, split, group);
+
+    if (waiting_at(split)->opcode == OP_shfl)
+        shuffle(warp, split, group, is_stepped);
+    else if (waiting_at(split)->opcode != OP_syncwarp)
+        vote(split, group);
+}
+
+static void announce_warp_sync(struct warp *warp, const struct group *group)
+{
+    before_partial_sync(warp->block);
+    for (uint32_t left = group->lanes; left;) {
+        int lane = first_lane(left);
+        uint32_t together = (group->members[lane] & group->lanes) | 1u << lane;
+
+        warp->block->now.clock++;
+        ANNOUNCE(warp->block->launch, warp_sync, warp, together);
         left &= ~together;
     }
+}
+
+static bool can_join(const struct split *split, const struct instruction *collective, uint32_t wanted)
+{
+    return split->state == AT_COLLECTIVE && split->mask & wanted && waiting_at(split)->opcode == collective->opcode &&
+           waiting_at(split)->mode == collective->mode;
+}
+
+// Performs the collective that a split waits at, if all the lanes that it names are there, or if it is forced to.
+bool try_collective(struct warp *warp, int split_index, bool force)
+{
+    const struct instruction *collective = waiting_at(&warp->splits[split_index]);
+    struct group group = {0};
+    uint32_t named = join(&group, &warp->splits[split_index]);
+    bool is_stepped = warp->splits[split_index].frame->is_stepped;
+
+    // A split that joins may name further lanes, so the search then starts again.
+    for (int i = 0; i < warp->split_count; i++) {
+        if (!can_join(&warp->splits[i], collective, named & ~group.lanes))
+            continue;
+
+        named |= join(&group, &warp->splits[i]);
+        is_stepped |= warp->splits[i].frame->is_stepped;
+        i = -1;
+    }
+    if (named & warp->live & ~group.lanes && !force)
+        return false;
+
+    struct split running = warp->running;
+    for (int i = warp->split_count; i--;) {
+        struct split split = warp->splits[i];
+        if (!(split.mask & group.lanes) || split.state != AT_COLLECTIVE)
+            continue;
+
+        warp->running = split;
+        perform(warp, &group, is_stepped);
+        remove_split(warp, i);
+        add_split(warp,
+                  (struct split){.frame = split.frame, .code = split.code->next, .mask = split.mask, .state = READY});
+    }
+    warp->running = running;
+
+    if (collective->opcode == OP_syncwarp)
+        announce_warp_sync(warp, &group);
     return true;
+}
+
+VECTORISED uint32_t reach_collective(struct warp *warp, uint32_t mask)
+{
+    const struct split *split = &warp->running;
+    warp->block->work += LANES;
+
+    // When the whole warp is here together, there is nobody to wait for.
+    if (mask == warp->live) {
+        struct group group = {0};
+        join(&group, split);
+        perform(warp, &group, split->frame->is_stepped);
+        if (waiting_at(split)->opcode == OP_syncwarp)
+            announce_warp_sync(warp, &group);
+        return 0;
+    }
+
+    add_split(warp, (struct split){.frame = split->frame, .code = split->code, .mask = mask, .state = AT_COLLECTIVE});
+    for (int i = 0; i < warp->split_count; i++)
+        if (warp->splits[i].mask & mask && try_collective(warp, i, false))
+            break;
+    return mask;
 }

@@ -34,7 +34,8 @@ static double from_half(uint64_t bits)
 static uint64_t to_half(double value, enum rounding rounding)
 {
     uint64_t sign = signbit(value) ? 0x8000 : 0;
-    if (isinf(value) || value == 0) return sign | (value == 0 ? 0 : 0x7c00);
+    if (isinf(value) || value == 0)
+        return sign | (value == 0 ? 0 : 0x7c00);
     int exponent = MAX(ilogb(value), -14);
     // A fraction that rounds up to 2048 carries into the exponent by itself.
     uint64_t size =
@@ -60,8 +61,10 @@ static double unpack(uint64_t bits, enum type type, uint32_t flags)
 
 static uint64_t pack(double value, enum type type, uint32_t flags, enum rounding rounding)
 {
-    if (flags & SATURATE) value = value > 0 ? MIN(value, 1) : 0;
-    if (isnan(value)) return type == F64 ? 0xfff8000000000000 : type == F32 ? 0x7fffffff : 0x7fff;
+    if (flags & SATURATE)
+        value = value > 0 ? MIN(value, 1) : 0;
+    if (isnan(value))
+        return type == F64 ? 0xfff8000000000000 : type == F32 ? 0x7fffffff : 0x7fff;
     union number number = {0};
     if (type == F64)
         number.f64 = flushed(value, type, flags);
@@ -74,7 +77,8 @@ static uint64_t pack(double value, enum type type, uint32_t flags, enum rounding
 
 static double extreme(const struct instruction *instruction, double a, double b)
 {
-    if (isnan(a) || isnan(b)) return instruction->flags & KEEP_NAN ? NAN : isnan(a) ? b : a;
+    if (isnan(a) || isnan(b))
+        return instruction->flags & KEEP_NAN ? NAN : isnan(a) ? b : a;
     bool a_is_less = a < b || (a == b && signbit(a));
     return a_is_less == (instruction->opcode == OP_min) ? a : b;
 }
@@ -131,15 +135,18 @@ bool compute_float(const struct instruction *instruction, const uint64_t in[4], 
                                                   : (in[0] & sign) | (in[1] & ~sign);
         return true;
     }
-    if (instruction->rounding) fesetround(host_rounding[instruction->rounding]);
+    if (instruction->rounding)
+        fesetround(host_rounding[instruction->rounding]);
     for (int shift = 0; shift <= 16 * is_pair; shift += 16) {
         volatile double values[3], value = 0;
-        for (int i = 0; i < 3; i++) values[i] = unpack(in[i] >> shift, type, instruction->flags);
+        for (int i = 0; i < 3; i++)
+            values[i] = unpack(in[i] >> shift, type, instruction->flags);
         is_known = arithmetic(instruction, type, values, &value);
         volatile uint64_t packed = pack(value, type, instruction->flags, instruction->rounding);
         bits |= packed << shift;
     }
-    if (instruction->rounding) fesetround(FE_TONEAREST);
+    if (instruction->rounding)
+        fesetround(FE_TONEAREST);
     // The coarse double reciprocal and root fill only the upper word.
     bool is_coarse = type == F64 && instruction->flags & APPROXIMATE && instruction->flags & FTZ;
     *result = is_coarse ? bits >> 32 << 32 : bits;
@@ -190,7 +197,8 @@ uint64_t convert(const struct instruction *instruction, uint64_t bits)
 {
     enum type to = instruction->type, from = instruction->source_type;
     uint32_t flags = instruction->flags;
-    if (!types[from].is_float && !types[to].is_float && !(flags & SATURATE)) return extend(extend(bits, from), to);
+    if (!types[from].is_float && !types[to].is_float && !(flags & SATURATE))
+        return extend(extend(bits, from), to);
     // A long double holds any 64-bit integer exactly.
     volatile long double value = types[from].is_signed ? (long double)(int64_t)extend(bits, from) : extend(bits, from);
     if (types[from].is_float) {

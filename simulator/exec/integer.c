@@ -62,10 +62,12 @@ static uint64_t dot_product(const struct instruction *instruction, const uint64_
 
 static uint64_t nth_set_bit(uint32_t mask, uint32_t base, int32_t offset)
 {
-    if (offset == 0) return base < 32 && mask >> base & 1 ? base : UINT32_MAX;
+    if (offset == 0)
+        return base < 32 && mask >> base & 1 ? base : UINT32_MAX;
     int64_t left = llabs(offset);
     for (uint32_t at = base; at<32; at += offset> 0 ? 1 : -1)
-        if (mask >> at & 1 && --left == 0) return at;
+        if (mask >> at & 1 && --left == 0)
+            return at;
     return UINT32_MAX;
 }
 
@@ -90,12 +92,15 @@ static bool compute_bits(const struct instruction *instruction, const uint64_t i
     case OP_prmt: *result = permute_bytes(a, b, c); break;
     case OP_fns: *result = nth_set_bit(a, b, (int32_t)c); break;
     case OP_brev:
-        for (int i = 0; i < bits; i++) *result |= (a >> i & 1) << (bits - 1 - i);
+        for (int i = 0; i < bits; i++)
+            *result |= (a >> i & 1) << (bits - 1 - i);
         break;
     case OP_bfind:
-        if (value_of(a, type) < 0) a = ~a & low_bits(bits);
+        if (value_of(a, type) < 0)
+            a = ~a & low_bits(bits);
         *result = a ? (uint64_t)(63 - __builtin_clzll(a)) : UINT32_MAX;
-        if (a && instruction->flags & SHIFT_AMOUNT) *result = bits - 1 - *result;
+        if (a && instruction->flags & SHIFT_AMOUNT)
+            *result = bits - 1 - *result;
         break;
     case OP_bfi: {
         uint64_t position = c & 0xff, field = position < 64 ? low_bits(in[3] & 0xff) << position : 0;
@@ -109,7 +114,8 @@ static bool compute_bits(const struct instruction *instruction, const uint64_t i
         break;
     case OP_lop3:
         for (int row = 0; row < 8; row++)
-            if (in[3] >> row & 1) *result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+            if (in[3] >> row & 1)
+                *result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
         break;
     default: return false;
     }
@@ -120,7 +126,8 @@ bool compute_integer(const struct instruction *instruction, const uint64_t in[4]
 {
     enum type type = instruction->type;
     int opcode = instruction->opcode, bits = 8 * types[type].bytes;
-    if (!type) return false;
+    if (!type)
+        return false;
     wide a = value_of(in[0], type), b = value_of(in[1], type);
     switch (opcode) {
     case OP_add:
@@ -129,7 +136,8 @@ bool compute_integer(const struct instruction *instruction, const uint64_t in[4]
     case OP_subc: {
         int sign = opcode == OP_add || opcode == OP_addc ? 1 : -1;
         *result = add_with_carry(in[0], in[1], carry, opcode == OP_addc || opcode == OP_subc, sign, bits);
-        if (instruction->flags & SATURATE) *result = (uint64_t)MAX(INT32_MIN, MIN(a + sign * b, INT32_MAX));
+        if (instruction->flags & SATURATE)
+            *result = (uint64_t)MAX(INT32_MIN, MIN(a + sign * b, INT32_MAX));
         return true;
     }
     case OP_mul:

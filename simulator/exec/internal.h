@@ -2,33 +2,143 @@
 #pragma once
 #include "exec.h"
 
+#include <pthread.h>
 #include <setjmp.h>
+#include <stdatomic.h>
 
-struct escape {
-    jmp_buf buffer;
+enum { MEMORY_WORK = 6, SCALAR_WORK = 2 }; // an ordinary instruction is one unit of work
+
+// A warp gives way when its polling adds up to POLLING_LIMIT. Any strong read might be a poll, so each counts a little.
+enum { POLLING_LIMIT = 256, POLL_WEIGHT = 64, STRONG_READ_WEIGHT = 1 };
+
+typedef void vector_form(void *result, const void *first, const void *second, const void *third);
+
+// An instruction, predecoded into the little that the interpreter's loop needs.
+enum op_kind {
+    COMPUTE_TEMPORARY, // by a vector form. The inactive lanes of a temporary do not matter
+    COMPUTE_REGISTER,
+    LOAD_ARGUMENT,
+    LOAD_WORD, // a plain load or store of one 4-byte register
+    STORE_WORD,
+    OTHER_ACCESS,
+    OTHER_INSTRUCTION,
+
+    // One of these ends each basic block.
+    FALL_THROUGH,
+    BRANCH,
+    BARRIER,
+    OTHER_ENDING
 };
 
-enum { MEMORY_WORK = 6, SCALAR_WORK = 2 }; // against the instruction budget
+struct op {
+    uint8_t kind;
+    uint8_t banks[4]; // of the result and three sources
+    uint8_t address_bytes;
+    bool wraps_at_32_bits; // its address does
+    uint32_t offsets[4];
+    uint32_t id;
+    union {
+        vector_form *compute;
+        int64_t displacement; // of an access; for an argument, its offset among the others
+    };
+    int32_t cache;  // of an access: the number of its inline cache
+    int32_t leader; // that of an earlier access whose lanes must have the same pattern, or -1
+    uint32_t work;  // in a basic block's first op: that of the whole block
+    const struct instruction *instruction;
+};
 
-// What an instruction did last time, which it will probably do again.
-struct habit {
+struct predecoded {
+    int cache_count;
+    bool may_poll; // it reads global memory in a way that could wait for another block
+    bool calls_by_pointer;
+};
+
+// What one memory instruction did last time, which it will probably do again.
+struct inline_cache {
+    const struct pattern *pattern; // NULL if there is nothing to go by
     struct region *region;
-    enum { UNSTUDIED, ARITHMETIC, ARGUMENT, ONE_WORD, OTHER } kind;
-    enum { UNEVEN = -1, ONE_PLACE = 0, SIDE_BY_SIDE = 4 } step; // between the addresses of neighbouring lanes
-    const struct habit *leader; // an earlier access in its basic block, through the same unchanged register
+    uint64_t origin; // the address, as the instruction has it, of the region's first byte
+    uint32_t lane;   // the pattern's first
+    uint32_t patterns_kept;
 };
 
-#define ANNOUNCE(launch, event, ...)                                                                                   \
-    EACH (observer_, &(launch)->observers)                                                                             \
-        if ((*observer_)->event) (*observer_)->event(*observer_, __VA_ARGS__)
+// How close one lane has come to leaving a loop; see progress.c.
+struct loop_test {
+    const struct instruction *comparison;
+    uint32_t thread;
+    int depth;
+    double distance;
+    uint64_t work; // of the launch, when it was that close
+};
 
-#define TELL(listeners, event, ...)                                                                                    \
-    for (struct observer **next_ = (listeners)->items, **end_ = next_ + (listeners)->count; next_ != end_; next_++)    \
-    (*next_)->event(*next_, __VA_ARGS__)
+enum { PATTERN_SLOTS = 1024 };
+
+// One thread of the host that runs blocks.
+struct worker {
+    struct launch *launch;
+    pthread_t thread;
+    jmp_buf escape; // for when the kernel stops
+    struct block *running;
+    LIST(struct block *) blocks, spare_blocks;
+    LIST(struct region *) known_regions;
+    uint8_t *temporaries;
+
+    // The trace so far, and the patterns that only its entries need.
+    struct trace_entry *trace, *trace_next, *trace_end;
+    size_t trace_capacity;
+    LIST(struct pattern *) loose_patterns;
+    size_t loose_count;
+
+    struct pattern *kept_patterns[PATTERN_SLOTS];
+    int kept_count;
+
+    // While it runs ahead of its turn.
+    bool has_turn;
+    uint64_t ticket;
+    LIST(struct held_write {
+        struct access access;
+        size_t data_offset;
+    })
+    held_writes;
+    LIST(uint8_t) held_data;
+    uint64_t finished_blocks, finished_work;
+};
+
+enum frequent_event { SHARED_ACCESSES, LOCAL_ACCESSES, GLOBAL_ACCESSES, FREQUENT_EVENTS };
+typedef void access_handler(struct observer *, const struct access *);
+
+// The executor's own state for one launch.
+struct executor {
+    struct listeners {
+        int count;
+        struct listener {
+            access_handler *handle;
+            struct observer *observer;
+        } items[OBSERVER_LIMIT];
+    } listeners[FREQUENT_EVENTS];
+    struct observers store_observers, frame_observers, barrier_observers;
+    bool may_poll, may_run_ahead;
+    uint64_t last_progress, last_look, last_shown; // in the launch's work
+
+    // The blocks that workers share out, as positions in the schedule, and whose turn it is.
+    pthread_mutex_t lock;
+    pthread_cond_t turn_passed;
+    uint64_t next_position, next_ticket;
+    _Atomic uint64_t turn;
+    _Atomic bool is_stopped;
+};
+
+#define TELL(observers, event, ...)                                                                                    \
+    EACH (observer_, observers)                                                                                        \
+        if ((*observer_)->event)                                                                                       \
+    (*observer_)->event(*observer_, __VA_ARGS__)
+#define ANNOUNCE(launch, event, ...) TELL(&(launch)->observers, event, __VA_ARGS__)
 
 static inline void write_lane(const struct frame *frame, struct operand operand, int lane, uint64_t value)
 {
-    if (!operand.bank) return;
+    if (!operand.bank)
+        return;
+
     uint32_t *data = operand_data(frame, operand);
     if (operand.lane_bytes == 0)
         *data = (*data & ~(1u << lane)) | (uint32_t)(value & 1) << lane;
@@ -42,61 +152,122 @@ static inline void write_lane(const struct frame *frame, struct operand operand,
 static inline uint64_t extend(uint64_t value, enum type type)
 {
     int spare = type == PRED ? 63 : (64 - 8 * types[type].bytes) & 63;
-    return types[type].is_signed ? (uint64_t)((int64_t)(value << spare) >> spare) : value << spare >> spare;
+    if (types[type].is_signed)
+        return (uint64_t)((int64_t)(value << spare) >> spare);
+    return value << spare >> spare;
+}
+
+// The top bits of a thread's local addresses. A debugger must be able to follow an address, so it gets none.
+enum { OWNER_BLOCKS = 31 };
+static inline uint64_t owner_bits(const struct warp *warp, int lane)
+{
+    if (warp->block->launch->is_debugged)
+        return 0;
+    return (warp->block->now.block % OWNER_BLOCKS * THREAD_LIMIT + warp->index * LANES + lane + 1) << OWNER_SHIFT;
 }
 
 // launch.c
 void report_fault(struct warp *warp, const struct instruction *instruction, struct fault fault);
 _Noreturn void stop_kernel(struct warp *warp, const struct instruction *instruction, struct fault fault);
+
+// schedule.c
+void run_grid(struct worker *worker);
+uint64_t block_count(const struct launch *launch);
+uint64_t block_at(const struct launch *launch, uint64_t position);
+
+// workers.c
+void start_worker(struct worker *worker, struct launch *launch);
+void free_worker(struct worker *worker);
+void run_side_by_side(struct worker *worker, uint64_t first_position);
+void hold_write(struct worker *worker, const struct access *access);
+void before_partial_sync(struct block *block);
+
+// trace.c
+void make_room_in_trace(struct worker *worker);
+void flush_trace(struct worker *worker);
+
+static INLINE struct trace_entry *next_trace_entry(struct worker *worker)
+{
+    if (RARELY(worker->trace_next == worker->trace_end))
+        make_room_in_trace(worker);
+    return worker->trace_next++;
+}
+
+// block.c
+struct block *start_block(struct worker *worker, uint64_t number);
+void resume_block(struct block *block);
+bool run_block(struct block *block); // false if it has given way, and wants another turn
+void free_block(struct block *block);
+struct region *shared_region(struct block *block, uint64_t window);
+
+// barriers.c
+void arrive_at_barrier(struct warp *warp);
+bool open_barriers(struct block *block); // false if none could open
+_Noreturn void report_closed_barrier(struct block *block);
+
+// progress.c
+void set_checkpoint(struct block *block);
+void check_progress(struct warp *warp, const struct instruction *instruction, int lane);
+void count_finished(struct launch *launch, uint64_t blocks, uint64_t work);
+
 // warp.c
-void add_path(struct warp *warp, struct path path);
-bool run_warp(struct warp *warp); // false if some lanes are only spinning, and want another turn
+enum warp_outcome { WARP_EXITED, WARP_AT_BARRIER, WARP_SPINS, WARP_HELD };
+enum warp_outcome run_warp(struct warp *warp);
+void add_split(struct warp *warp, struct split split);
+void remove_split(struct warp *warp, int index);
+void jump(struct warp *warp, const struct basic_block *target, uint32_t mask);
+
+// interpret.c
+void run_split(struct warp *warp);
+// instructions.c: the general way to run any instruction. Returns the lanes that it sent elsewhere or made wait.
+uint32_t execute(struct warp *warp, const struct op *op, uint32_t mask);
+// predecode.c
+void predecode(struct function *function);
+
 // calls.c
-struct frame *new_frame(struct warp *warp, struct function *function, struct frame *caller);
+struct frame *new_frame(struct warp *warp, struct function *function);
+void start_frame(struct warp *warp, struct frame *frame, struct frame *caller, uint32_t mask);
 void free_frame(struct frame *frame);
 void call_function(struct warp *warp, const struct instruction *instruction, uint32_t mask);
 void leave_function(struct warp *warp, uint32_t mask, bool is_exit);
+
 // printf.c
 int device_printf(struct warp *warp, const struct instruction *call, int lane, uint64_t form, uint64_t arguments);
 const char *device_string(struct warp *warp, const struct instruction *call, int lane, uint64_t address);
+
 // collectives.c
-bool try_collective(struct warp *warp, int path_index, bool force);
-// undefined.c
-struct undefined undefined_in(const struct frame *frame, struct operand operand);
-void track_undefined(struct warp *warp, const struct instruction *instruction, uint32_t mask);
+uint32_t reach_collective(struct warp *warp, uint32_t mask); // returns the lanes that wait, or have been sent on
+bool try_collective(struct warp *warp, int split_index, bool force);
+
+// addresses.c
+void access_memory(struct warp *warp, const struct op *op, uint32_t mask);
+// patterns.c: a pattern that lasts at least until the next access, and for the whole launch if possible.
+struct pattern *spare_pattern(struct worker *worker);
+const struct pattern *settle_pattern(struct worker *worker, struct pattern *spare, struct inline_cache *cache);
+void free_patterns(struct worker *worker);
+
 // memory.c
-void access_memory(struct warp *warp, const struct instruction *instruction, uint32_t mask);
-// quick.c: returns the first instruction that it could not run.
-const struct instruction *run_quickly(struct warp *warp, const struct instruction *instruction,
-                                      const struct instruction *end);
+struct target { // where an access goes
+    struct region *region;
+    const struct pattern *pattern;
+    uint32_t lowest;
+};
+void announce_load(struct warp *warp, const struct instruction *instruction, const struct target *target);
+void perform_write(struct warp *warp, const struct instruction *instruction, const struct target *target,
+                   const uint8_t *stored);
+void perform_access(struct warp *warp, const struct op *op, const struct target *target, bool continues_request);
+void commit_write(struct launch *launch, const struct access *access);
+// atomics.c: returns whether memory changed. `frame` may be NULL if the result is not used.
+bool apply_atomic(const struct access *access, const struct frame *frame);
+uint64_t combine(enum mode mode, enum type type, uint64_t old, uint64_t operand, uint64_t second);
+
 // vector.c
-void choose_vector_forms(struct function *function);
+vector_form *vector_form_of(const struct instruction *instruction); // NULL if it has none
 void blend(void *into, const void *from, uint32_t mask, int lane_bytes);
 // scalar.c
 void compute_by_lane(struct warp *warp, const struct instruction *instruction, uint32_t mask);
-uint64_t combine(enum mode mode, enum type type, uint64_t old, uint64_t operand, uint64_t second);
 // integer.c and float.c: one lane of one instruction. They return false for a form that they do not know.
 bool compute_integer(const struct instruction *instruction, const uint64_t in[4], bool *carry, uint64_t *result);
 bool compute_float(const struct instruction *instruction, const uint64_t in[4], uint64_t *result);
 uint64_t convert(const struct instruction *instruction, uint64_t value);
 bool compare(const struct instruction *instruction, enum type type, uint64_t a, uint64_t b);
-
-static INLINE void begin_access(struct access *access, struct warp *warp, const struct instruction *instruction,
-                                uint32_t bytes)
-{
-    access->instruction = instruction;
-    access->site = site_of(warp->running.frame, instruction);
-    access->warp = warp;
-    access->bytes = bytes;
-    access->kind = instruction->opcode == OP_ld ? LOAD : instruction->opcode == OP_st ? STORE : ATOMIC;
-    access->continues_request = false;
-    access->stored = NULL;
-}
-
-static INLINE void announce_access(const struct access *access)
-{
-    const struct region *region = access->region;
-    bool is_settled = region->space == GLOBAL && !region->notes[INIT_NOTE] && !region->notes[RACE_NOTE];
-    int event = access->kind != LOAD ? OF_STORES : is_settled ? OF_SETTLED_LOADS : OF_LOADS;
-    if (region->space < PARAM) TELL(&access->warp->launch->listeners[event], access, access);
-}

@@ -1,275 +1,211 @@
-// Loads, stores and atomics. Every lane's address must lie inside a region and be aligned, or the kernel stops.
-#include "internal.h"
+// Carries out an access whose target is known: it tells the observers, and then moves the data.
+#include "moves.h"
 
 enum { ACCESS_LIMIT_BYTES = 32, POLL_WORK = 5 };
 
-struct region *shared_region(struct launch *launch, uint64_t window)
+static INLINE void tell_listeners(const struct launch *launch, const struct access *access)
 {
-    const struct module *module = launch->kernel->module;
-    if (window >= module->shared_windows.count) return NULL;
-    while (launch->shared.count <= window) PUSH(&launch->shared, NULL);
-    struct region **region = &launch->shared.items[window];
-    if (!*region) {
-        const struct variable *variable = module->shared_windows.items[window];
-        uint64_t bytes = variable ? MIN(variable->bytes, WINDOW_MIDDLE) : launch->dynamic_shared_bytes;
-        *region = allocate(sizeof **region);
-        **region =
-            (struct region){WINDOW_ADDRESS(window), bytes, allocate(bytes), .space = SHARED, .variable = variable};
+    enum frequent_event event;
+    switch (access->region->space) {
+    case SHARED: event = SHARED_ACCESSES; break;
+    case LOCAL: event = LOCAL_ACCESSES; break;
+    case GLOBAL: event = GLOBAL_ACCESSES; break;
+    default: return;
     }
-    return *region;
+
+    const struct listeners *listeners = &launch->executor->listeners[event];
+    for (const struct listener *listener = listeners->items; listener < listeners->items + listeners->count; listener++)
+        listener->handle(listener->observer, access);
 }
 
-static struct region *local_region(struct frame *frame, uint64_t address)
+static INLINE struct access describe_access(struct warp *warp, const struct instruction *instruction,
+                                            const struct target *target, enum access_kind kind)
 {
-    uint64_t depth = (address % CALL_AREA_OFFSET >> WINDOW_BITS) - 1;
-    while (frame && (uint64_t)frame->depth != depth) frame = frame->caller;
-    return !frame ? NULL : address >= CALL_AREA_OFFSET ? &frame->call_area : &frame->local;
+    return (struct access){.instruction = instruction,
+                           .site = site_of(warp->running.frame, instruction),
+                           .region = target->region,
+                           .pattern = target->pattern,
+                           .lowest = target->lowest,
+                           .kind = kind,
+                           .when = warp->block->now,
+                           .warp_index = warp->index,
+                           .warp = warp};
 }
 
-// The region that an address was meant for; `*origin` is what the address of its first byte would be.
-static struct region *region_for(struct launch *launch, struct frame *frame, enum space space, uint64_t address,
-                                 uint64_t *origin)
+void announce_load(struct warp *warp, const struct instruction *instruction, const struct target *target)
 {
-    uint64_t window = 0;
-    if (space == GENERIC && address >> 32 == GENERIC_SHARED >> 32) space = SHARED, window = GENERIC_SHARED;
-    if (space == GENERIC && address >> 32 == GENERIC_LOCAL >> 32) space = LOCAL, window = GENERIC_LOCAL;
-    struct region *region;
-    if (space == SHARED)
-        region = shared_region(launch, ((uint32_t)address >> WINDOW_BITS) - 1ull);
-    else if (space == LOCAL || space == CALL)
-        region = local_region(frame, address - window);
-    else if (address >> 32 == PARAM_ADDRESS >> 32)
-        region = &launch->parameters;
-    else
-        region = launch->find_region(launch->owner, address);
-    if (region) *origin = region->address + window;
-    return region;
+    if (target->region->space == GLOBAL)
+        take_turn(warp->block);
+
+    struct access access = describe_access(warp, instruction, target, LOAD);
+    tell_listeners(warp->block->launch, &access);
 }
 
-uint8_t *thread_memory(struct warp *warp, struct frame *frame, int lane, uint64_t address, uint64_t bytes)
+static INLINE uint8_t *lane_data(const struct region *region, const struct pattern *pattern, uint32_t lowest,
+                                 uint32_t lane)
 {
-    uint64_t origin = 0;
-    const struct region *region = region_for(warp->launch, frame, GENERIC, address, &origin);
-    if (!region || address - origin > region->bytes || bytes > region->bytes - (address - origin)) return NULL;
-    return region->data + (size_t)lane * region->lane_stride + (address - origin);
+    return region->data + (size_t)lane * region->lane_stride + lowest + pattern->offsets[lane];
 }
 
-// Fills in the offsets and their shape. False if any lane is outside the region or misaligned.
-static INLINE bool locate(struct access *access, const void *addresses, int lane_bytes, uint64_t bias)
-{
-    uint32_t *restrict offsets = access->offsets, mask = access->mask, bytes = access->bytes, far = 0;
-    int first = __builtin_ctz(mask);
-    if (lane_bytes == 4) {
-        EACH_LANE (lane) offsets[lane] = ((const uint32_t *)addresses)[lane] + (uint32_t)bias;
-    } else if (mask == ALL_LANES) {
-        uint64_t any = 0;
-        EACH_LANE (lane) {
-            uint64_t offset = ((const uint64_t *)addresses)[lane] + bias;
-            offsets[lane] = (uint32_t)offset;
-            any |= offset;
-        }
-        far = any >> 32;
-    } else {
-        EACH_LANE (lane) {
-            uint64_t offset = ((const uint64_t *)addresses)[lane] + bias;
-            offsets[lane] = (uint32_t)offset;
-            far |= (uint32_t)(offset >> 32) & -(mask >> lane & 1);
-        }
-    }
-    uint32_t start = offsets[first], lowest = start, highest = start, any = 0, uneven = 0;
-    if (mask != ALL_LANES)
-        EACH_LANE (lane) offsets[lane] = mask >> lane & 1 ? offsets[lane] : start;
-    EACH_LANE (lane) {
-        lowest = MIN(lowest, offsets[lane]);
-        highest = MAX(highest, offsets[lane]);
-        any |= offsets[lane];
-        uneven |= offsets[lane] ^ (start + lane * bytes);
-    }
-    access->lowest = lowest;
-    access->highest = highest;
-    access->shape = lowest == highest ? UNIFORM : uneven || start != lowest ? SCATTERED : CONTIGUOUS;
-    // Pinned host memory may itself start at an odd address.
-    uint32_t skew = access->region->address & (bytes - 1);
-    if (skew) {
-        any = 0;
-        EACH_LANE (lane) any |= offsets[lane] + skew;
-    }
-    return !far && !(any & (bytes - 1)) && (uint64_t)highest + bytes <= access->region->bytes;
-}
-
-static inline uint8_t *lane_data(const struct access *access, uint32_t lane)
-{
-    return access->region->data + (size_t)lane * access->region->lane_stride + access->offsets[lane];
-}
-
-static inline bool is_whole_register(const struct instruction *instruction, struct operand operand)
+static INLINE bool is_whole_register(const struct instruction *instruction, struct operand operand)
 {
     return operand.bank && operand.lane_bytes == types[instruction->type].bytes;
 }
 
-#define GATHER(type)                                                                                                   \
-    do {                                                                                                               \
-        type *restrict lanes = into, value;                                                                            \
-        if (access->shape == UNIFORM) {                                                                                \
-            memcpy(&value, data + access->lowest, sizeof value);                                                       \
-            EACH_LANE (lane) lanes[lane] = value;                                                                      \
-        } else if (access->shape == CONTIGUOUS && access->bytes == sizeof value) {                                     \
-            memcpy(lanes, data + access->lowest, LANES * sizeof value);                                                \
-        } else {                                                                                                       \
-            _Pragma("GCC unroll 8") EACH_LANE (lane) memcpy(&lanes[lane], data + access->offsets[lane], sizeof value); \
-        }                                                                                                              \
-    } while (0)
-
-static INLINE void load(const struct access *access, const struct frame *frame)
+// Loads one element of a vector, such as the y of a float4. Most loads have only one.
+static INLINE void load_element(const struct frame *frame, const struct instruction *instruction,
+                                const struct target *target, int element)
 {
-    const struct instruction *instruction = access->instruction;
+    const struct pattern *pattern = target->pattern;
+    const struct region *region = target->region;
+    struct operand result = instruction->out[element];
     size_t size = types[instruction->type].bytes;
-    for (int element = 0; element < instruction->elements; element++) {
-        struct operand out = instruction->out[element];
-        if (!is_whole_register(instruction, out) || access->region->lane_stride) {
-            EACH_ACTIVE (lane, access->mask) {
-                uint64_t value = 0;
-                memcpy(&value, lane_data(access, lane) + element * size, size);
-                write_lane(frame, out, (int)lane, extend(value, instruction->type));
-            }
-            continue;
+    uint32_t lowest = target->lowest + element * size;
+
+    if (!is_whole_register(instruction, result)) {
+        EACH_ACTIVE (lane, pattern->mask) {
+            uint64_t value = 0;
+            memcpy(&value, lane_data(region, pattern, lowest, lane), size);
+            write_lane(frame, result, (int)lane, extend(value, instruction->type));
         }
-        _Alignas(64) uint64_t spare[LANES];
-        void *into = access->mask == ALL_LANES ? operand_data(frame, out) : spare;
-        const uint8_t *data = access->region->data + element * size;
-        if (size == 4)
-            GATHER(uint32_t);
-        else
-            GATHER(uint64_t);
-        if (into == spare) blend(operand_data(frame, out), spare, access->mask, (int)size);
+        return;
     }
+
+    _Alignas(REGISTER_ALIGNMENT) uint64_t spare[LANES];
+    void *lanes = pattern->mask == frame->lanes ? operand_data(frame, result) : spare;
+    if (size == 8) {
+        EACH_LANE (lane)
+            memcpy((uint64_t *)lanes + lane, lane_data(region, pattern, lowest, lane), 8);
+    } else if (region->lane_stride) {
+        EACH_LANE (lane)
+            memcpy((uint32_t *)lanes + lane, lane_data(region, pattern, lowest, lane), 4);
+    } else {
+        load_words(lanes, region->data + lowest, pattern, pattern->bytes);
+    }
+
+    if (lanes == spare)
+        blend(operand_data(frame, result), spare, pattern->mask, (int)size);
 }
 
-static const uint8_t *pack(const struct access *access, const struct frame *frame, uint8_t *packed)
+// Lays out what each lane writes, one lane after another.
+static INLINE const uint8_t *pack(const struct frame *frame, const struct instruction *instruction, uint32_t mask,
+                                  uint8_t *packed)
 {
-    const struct instruction *instruction = access->instruction;
     if (instruction->elements == 1 && is_whole_register(instruction, instruction->in[1]))
         return operand_data(frame, instruction->in[1]);
+
     size_t size = types[instruction->type].bytes;
-    EACH_ACTIVE (lane, access->mask) {
-        for (int element = 0; element < instruction->elements; element++) {
-            uint64_t value = read_lane(frame, instruction->in[1 + element], (int)lane);
-            memcpy(packed + (size_t)lane * access->bytes + element * size, &value, size);
+    size_t bytes = access_bytes(instruction);
+    for (int element = 0; element < instruction->elements; element++) {
+        struct operand source = instruction->in[1 + element];
+        if (size == 4 && source.lane_bytes == 4) {
+            EACH_LANE (lane)
+                memcpy(packed + lane * bytes + element * size, (uint32_t *)operand_data(frame, source) + lane, 4);
+            continue;
+        }
+
+        EACH_ACTIVE (lane, mask) {
+            uint64_t value = read_lane(frame, source, (int)lane);
+            memcpy(packed + lane * bytes + element * size, &value, size);
         }
     }
     return packed;
 }
 
-static inline void store(const struct access *access)
+// An atomic that changes nothing may be polling. It costs its true time, so that an endless wait is soon stopped.
+static void count_atomic(struct warp *warp, const struct access *access, bool has_changed)
 {
-    size_t bytes = access->bytes;
-    if (access->shape == CONTIGUOUS && !access->region->lane_stride)
-        memcpy(access->region->data + access->lowest, access->stored, LANES * bytes);
-    else if (bytes == 4)
-        EACH_ACTIVE (lane, access->mask) memcpy(lane_data(access, lane), access->stored + (size_t)lane * 4, 4);
+    if (access->instruction->facts & RESULT_UNUSED)
+        return;
+
+    if (!has_changed)
+        warp->block->work += (uint64_t)POLL_WORK * lane_count(access->pattern->mask);
+
+    // A lock that is taken with atomicExch or atomicCAS is free if the atomic changes it.
+    if (has_changed)
+        warp->idle_polling = 0;
     else
-        EACH_ACTIVE (lane, access->mask) memcpy(lane_data(access, lane), access->stored + lane * bytes, bytes);
+        warp->idle_polling += is_poll(access->instruction) ? POLL_WEIGHT : STRONG_READ_WEIGHT;
 }
 
-// Returns whether memory changed.
-static bool update(const struct access *access, const struct frame *frame)
+VECTORISED void commit_write(struct launch *launch, const struct access *access)
 {
-    const struct instruction *instruction = access->instruction;
-    bool changed = false;
-    EACH_ACTIVE (lane, access->mask) {
-        uint64_t old = 0;
-        memcpy(&old, lane_data(access, lane), access->bytes);
-        uint64_t new =
-            combine(instruction->mode, instruction->type, old, read_lane(frame, instruction->in[1], (int)lane),
-                    read_lane(frame, instruction->in[2], (int)lane));
-        changed |= memcmp(&old, &new, access->bytes) != 0;
-        memcpy(lane_data(access, lane), &new, access->bytes);
-        write_lane(frame, instruction->out[0], (int)lane, old);
-    }
-    // One that changes nothing is probably polling, and costs its true time, so that an endless wait is soon stopped.
-    access->warp->launch->work += (uint64_t)__builtin_popcount(access->mask) * (changed ? 1 : POLL_WORK);
-    return changed;
-}
+    tell_listeners(launch, access);
 
-static uint64_t lane_address(const struct frame *frame, const struct instruction *instruction, int lane,
-                             uint64_t displacement)
-{
-    uint64_t address = read_lane(frame, instruction->in[0], lane) + displacement;
-    return instruction->space == SHARED ? (uint32_t)address : address;
-}
-
-// The lanes point into several regions, or one is at fault. Keeps those that go with the first lane.
-static uint32_t lanes_in_region(const struct access *access, uint64_t origin, uint64_t displacement)
-{
-    const struct instruction *instruction = access->instruction;
     const struct region *region = access->region;
-    uint32_t inside = 0;
-    EACH_ACTIVE (lane, access->mask) {
-        uint64_t address = lane_address(access->warp->running.frame, instruction, (int)lane, displacement);
-        bool fits = region && address - origin < region->bytes && access->bytes <= region->bytes - (address - origin);
-        bool is_forbidden = region && access->kind != LOAD && (region->space == CONSTANT || region->space == PARAM);
-        if (fits && !is_forbidden && address % access->bytes == 0) inside |= 1u << lane;
-        if (inside) continue;
-        struct fault fault = {.kind = fits && !is_forbidden ? MISALIGNED : BAD_ADDRESS,
-                              .lane = (int)lane,
-                              .region = region,
-                              .address = region ? address - origin + region->address : address,
-                              .space = region ? region->space : instruction->space};
-        stop_kernel(access->warp, instruction, fault);
+    const struct pattern *pattern = access->pattern;
+    if (access->kind == ATOMIC) {
+        bool has_changed = apply_atomic(access, access->warp ? access->warp->running.frame : NULL);
+        if (access->warp)
+            count_atomic(access->warp, access, has_changed);
+    } else if (region->lane_stride) {
+        EACH_ACTIVE (lane, pattern->mask)
+            memcpy(lane_data(region, pattern, access->lowest, lane), access->stored + lane * pattern->bytes,
+                   pattern->bytes);
+    } else {
+        store_lanes(region->data + access->lowest, access->stored, pattern);
     }
-    return inside;
 }
 
-VECTORISED void access_memory(struct warp *warp, const struct instruction *instruction, uint32_t mask)
+// Ahead of its turn, a block can put off any write to global memory that gives it no result.
+static bool can_be_held(const struct access *access)
 {
-    struct launch *launch = warp->launch;
-    struct frame *frame = warp->running.frame;
-    struct access access;
-    begin_access(&access, warp, instruction, access_bytes(instruction));
-    uint64_t displacement = instruction->displacement;
-    if (instruction->variable && (instruction->space == LOCAL || instruction->space == CALL))
-        displacement += WINDOW_ADDRESS(frame->depth);
-    if (instruction->flags & RELEASE) ANNOUNCE(launch, fence, warp, instruction, mask);
+    bool has_result = access->kind == ATOMIC &&
+                      (access->instruction->mode == MODE_cas || !(access->instruction->facts & RESULT_UNUSED));
+    return !has_result && access->region->is_writable;
+}
 
-    for (uint32_t left = mask; left; left &= ~access.mask, access.continues_request = true) {
-        // An instruction nearly always goes back to the region that it used last.
-        struct region *unused = NULL, **recent = instruction->id < launch->habit_count
-                                                     ? &launch->habits[instruction->id].region
-                                                     : &unused;
-        uint64_t address = lane_address(frame, instruction, __builtin_ctz(left), displacement), origin = 0;
-        if (*recent && address - (*recent)->address < (*recent)->bytes) {
-            access.region = *recent;
-            origin = access.region->address;
-        } else {
-            access.region = region_for(launch, frame, instruction->space, address, &origin);
-            if (access.region && !access.region->lane_stride && origin == access.region->address)
-                *recent = access.region;
-        }
-        const void *addresses = operand_data(frame, instruction->in[0]);
-        bool is_writable = access.region && access.region->space != CONSTANT && access.region->space != PARAM;
-        access.mask = left;
-        if (!access.region || !(is_writable || access.kind == LOAD) ||
-            !locate(&access, addresses, instruction->in[0].lane_bytes, displacement - origin)) {
-            access.mask = lanes_in_region(&access, origin, displacement);
-            EACH_LANE (lane) {
-                int source = access.mask >> lane & 1 ? lane : __builtin_ctz(access.mask);
-                access.offsets[lane] = lane_address(frame, instruction, source, displacement) - origin;
-            }
-            uint32_t offsets[LANES];
-            locate(&access, memcpy(offsets, access.offsets, sizeof offsets), 4, 0);
-        }
+void perform_write(struct warp *warp, const struct instruction *instruction, const struct target *target,
+                   const uint8_t *stored)
+{
+    struct block *block = warp->block;
+    struct access access = describe_access(warp, instruction, target, is_atomic(instruction) ? ATOMIC : STORE);
+    access.stored = stored;
 
-        _Alignas(64) uint8_t packed[LANES * ACCESS_LIMIT_BYTES];
-        access.stored = access.kind == STORE ? pack(&access, frame, packed) : NULL;
-        announce_access(&access);
-        if (access.kind == LOAD) {
-            load(&access, frame);
-            warp->idle_polls += (instruction->flags & (VOLATILE | RELAXED)) != 0;
-        } else if (access.kind == STORE) {
-            store(&access);
-            if (!access.region->lane_stride) warp->idle_polls = 0;
-        } else {
-            warp->idle_polls = update(&access, frame) ? 0 : warp->idle_polls + 1;
-        }
+    struct region *region = access.region;
+    if (access.kind == ATOMIC)
+        block->work += lane_count(access.pattern->mask);
+    if (region->space != CALL)
+        TELL(&block->launch->executor->store_observers, any_store, warp, instruction, access.pattern->mask);
+
+    if (region->space == GLOBAL && !block->worker->has_turn && can_be_held(&access)) {
+        hold_write(block->worker, &access);
+        return;
     }
+    if (region->space == GLOBAL)
+        take_turn(block);
+
+    // The device works out in advance which memory a kernel may write, but a pointer can be hidden from it.
+    if (region->space == GLOBAL && !region->is_writable)
+        region->is_writable = region->has_watched_loads = true;
+    commit_write(block->launch, &access);
+}
+
+VECTORISED void perform_access(struct warp *warp, const struct op *op, const struct target *target,
+                               bool continues_request)
+{
+    const struct instruction *instruction = op->instruction;
+    const struct frame *frame = warp->running.frame;
+    enum access_kind kind = STORE;
+    if (instruction->opcode == OP_ld)
+        kind = LOAD;
+    if (is_atomic(instruction))
+        kind = ATOMIC;
+    trace_access(warp->block->worker, warp, op, *target, kind, continues_request);
+
+    if (kind != LOAD) {
+        _Alignas(REGISTER_ALIGNMENT) uint8_t packed[LANES * ACCESS_LIMIT_BYTES];
+        perform_write(warp, instruction, target, pack(frame, instruction, target->pattern->mask, packed));
+        return;
+    }
+
+    if (target->region->has_watched_loads)
+        announce_load(warp, instruction, target);
+    for (int element = 0; element < instruction->elements; element++)
+        load_element(frame, instruction, target, element);
+
+    if (is_poll(instruction))
+        warp->idle_polling += POLL_WEIGHT;
+    else if (is_strong(instruction) && !target->region->lane_stride)
+        warp->idle_polling += STRONG_READ_WEIGHT;
 }

@@ -14,8 +14,10 @@ const char *device_string(struct warp *warp, const struct instruction *call, int
 {
     for (uint64_t bytes = 1; bytes < STRING_LIMIT_BYTES; bytes++) {
         const uint8_t *text = thread_memory(warp, warp->running.frame, lane, address, bytes);
-        if (!text) break;
-        if (!text[bytes - 1]) return (const char *)text;
+        if (!text)
+            break;
+        if (!text[bytes - 1])
+            return (const char *)text;
     }
     stop_kernel(warp, call, (struct fault){.kind = BAD_ADDRESS, .lane = lane, .address = address, .space = GLOBAL});
 }
@@ -24,7 +26,8 @@ static uint64_t next_argument(struct cursor *cursor, size_t bytes)
 {
     uint64_t value = 0, address = round_up(cursor->address, bytes);
     const uint8_t *data = thread_memory(cursor->warp, cursor->warp->running.frame, cursor->lane, address, bytes);
-    if (data) memcpy(&value, data, bytes);
+    if (data)
+        memcpy(&value, data, bytes);
     cursor->address = address + bytes;
     cursor->count++;
     return value;
@@ -80,7 +83,8 @@ static const char *print_conversion(FILE *out, const char *start, struct cursor 
 
 int device_printf(struct warp *warp, const struct instruction *call, int lane, uint64_t form, uint64_t arguments)
 {
-    if (!form) return -1;
+    if (!form)
+        return -1;
     struct cursor cursor = {warp, call, lane, 0, arguments};
     const char *at = device_string(warp, call, lane, form);
     char *text;
@@ -93,8 +97,10 @@ int device_printf(struct warp *warp, const struct instruction *call, int lane, u
             fputc(*at++, out);
     }
     fclose(out);
-    warp->launch->work += length;
-    warp->launch->print(warp->launch->owner, site_of(warp->running.frame, call), text);
+
+    const struct launch *launch = warp->block->launch;
+    warp->block->work += length;
+    launch->print(launch->owner, site_of(warp->running.frame, call), text);
     free(text);
     return cursor.count;
 }

@@ -4,30 +4,6 @@
 
 enum { CYCLES_PER_WORK = 32 };
 
-uint64_t combine(enum mode mode, enum type type, uint64_t old, uint64_t operand, uint64_t second)
-{
-    old = extend(old, type);
-    operand = extend(operand, type);
-    bool is_less = types[type].is_signed ? (int64_t)operand < (int64_t)old : operand < old;
-    if (mode == MODE_add && types[type].is_float) {
-        struct instruction add = {.opcode = OP_add, .type = type, .flags = type == F32 ? FTZ : 0};
-        compute_float(&add, (const uint64_t[4]){old, operand}, &old);
-        return old;
-    }
-    switch (mode) {
-    case MODE_add: return old + operand;
-    case MODE_min: return is_less ? operand : old;
-    case MODE_max: return is_less ? old : operand;
-    case MODE_inc: return old >= operand ? 0 : old + 1;
-    case MODE_dec: return old == 0 || old > operand ? operand : old - 1;
-    case MODE_and: return old & operand;
-    case MODE_or: return old | operand;
-    case MODE_xor: return old ^ operand;
-    case MODE_cas: return old == operand ? second : old;
-    default: return operand;
-    }
-}
-
 // mov also packs {low, high} into one register, and unpacks it.
 static void move(const struct frame *frame, const struct instruction *instruction, const uint64_t in[4], int lane)
 {
@@ -36,7 +12,8 @@ static void move(const struct frame *frame, const struct instruction *instructio
     uint64_t piece_mask = pieces == 1 ? UINT64_MAX : (1ull << piece_bits) - 1, value = in[0];
     if (instruction->in_count > 1) {
         value = 0;
-        for (int i = 0; i < MIN(4, instruction->in_count); i++) value |= (in[i] & piece_mask) << (i * piece_bits);
+        for (int i = 0; i < MIN(4, instruction->in_count); i++)
+            value |= (in[i] & piece_mask) << (i * piece_bits);
     }
     if (instruction->out_count == 1)
         write_lane(frame, instruction->out[0], lane, value);
@@ -50,11 +27,15 @@ static uint64_t window_of(enum space space)
     return space == SHARED ? GENERIC_SHARED : space == LOCAL ? GENERIC_LOCAL : 0;
 }
 
-static bool is_in_space(uint64_t address, enum space space)
+// Between a generic address and one within a space.
+static uint64_t convert_address(const struct warp *warp, const struct instruction *instruction, uint64_t address,
+                                int lane)
 {
-    uint64_t window = address >> 32 << 32;
-    if (space == GLOBAL) return window != GENERIC_SHARED && window != GENERIC_LOCAL;
-    return window_of(space) && window == window_of(space);
+    uint64_t window = window_of(instruction->space);
+    if (instruction->space == LOCAL)
+        window += owner_bits(warp, lane);
+
+    return instruction->flags & TO_SPACE ? address - window : address + window;
 }
 
 static bool joined(const struct instruction *instruction, bool truth, uint64_t other)
@@ -73,7 +54,8 @@ static uint64_t set(const struct instruction *instruction, const uint64_t in[4])
     uint64_t result = 0;
     for (int shift = 0; shift <= 16 * is_pair; shift += 16) {
         bool truth = compare(instruction, is_pair ? F16 : instruction->source_type, in[0] >> shift, in[1] >> shift);
-        if (joined(instruction, truth, in[2])) result |= yes << shift;
+        if (joined(instruction, truth, in[2]))
+            result |= yes << shift;
     }
     return result;
 }
@@ -90,8 +72,8 @@ static bool compute(struct warp *warp, const struct instruction *instruction, co
     case OP_activemask: result = mask; break;
     case OP_selp: result = in[2] ? in[0] : in[1]; break;
     case OP_set: result = set(instruction, in); break;
-    case OP_isspacep: result = is_in_space(in[0], instruction->space); break;
-    case OP_cvta: result = in[0] + (instruction->flags & TO_SPACE ? -1 : 1) * window_of(instruction->space); break;
+    case OP_isspacep: result = space_at(in[0]) == instruction->space; break;
+    case OP_cvta: result = convert_address(warp, instruction, in[0], lane); break;
     case OP_cvt:
         if (type == F16X2) {
             struct instruction half = *instruction;
@@ -118,28 +100,46 @@ static bool compute(struct warp *warp, const struct instruction *instruction, co
         if (!(types[type].is_float ? compute_float(instruction, in, &result)
                                    : compute_integer(instruction, in, &carry, &result)))
             return false;
-        if (instruction->flags & CARRY_OUT) warp->carry = (warp->carry & ~(1u << lane)) | (uint32_t)carry << lane;
+        if (instruction->flags & CARRY_OUT)
+            warp->carry = (warp->carry & ~(1u << lane)) | (uint32_t)carry << lane;
     }
     }
     write_lane(frame, instruction->out[0], lane, result);
     return true;
 }
 
+// The simulated clock counts work, so a block that reads it has to know how much the earlier blocks did.
+static uint64_t read_clock(struct block *block)
+{
+    take_turn(block);
+    block->launch->has_read_clock = true;
+    return (block->launch->work + block->work - block->charged_work) * CYCLES_PER_WORK;
+}
+
+static _Noreturn void refuse_instruction(struct warp *warp, const struct instruction *instruction, int lane)
+{
+    take_turn(warp->block);
+    char *what = format("the PTX instruction or register %s", instruction->spelling);
+    arena_keep(&instruction->function->module->arena, what);
+    stop_kernel(warp, instruction, (struct fault){.kind = UNSUPPORTED, .lane = lane, .text = what});
+}
+
 void compute_by_lane(struct warp *warp, const struct instruction *instruction, uint32_t mask)
 {
     const struct frame *frame = warp->running.frame;
     const struct variable *variable = instruction->variable;
-    uint64_t frame_address =
-        variable && (variable->space == LOCAL || variable->space == CALL) ? WINDOW_ADDRESS(frame->depth) : 0;
-    bool reads_clock =
-        instruction->in[0].bank == SPECIAL_REGISTERS && instruction->in[0].offset >= CLOCK * SPECIAL_BYTES;
+    bool names_local_variable = variable && (variable->space == LOCAL || variable->space == CALL);
+
     EACH_ACTIVE (lane, mask) {
         uint64_t in[4] = {0};
-        for (int i = 0; i < MIN(4, instruction->in_count); i++) in[i] = read_lane(frame, instruction->in[i], (int)lane);
-        in[0] = reads_clock ? warp->launch->work * CYCLES_PER_WORK : in[0] + frame_address;
-        if (compute(warp, instruction, in, (int)lane, mask)) continue;
-        const char *what = arena_keep(&frame->function->module->arena,
-                                      format("the PTX instruction or register %s", instruction->spelling));
-        stop_kernel(warp, instruction, (struct fault){.kind = UNSUPPORTED, .lane = (int)lane, .text = what});
+        for (int i = 0; i < MIN(4, instruction->in_count); i++)
+            in[i] = read_lane(frame, instruction->in[i], (int)lane);
+
+        if (names_local_variable)
+            in[0] += WINDOW_ADDRESS(frame->depth);
+        if (is_clock(instruction->in[0]))
+            in[0] = read_clock(warp->block);
+        if (!compute(warp, instruction, in, (int)lane, mask))
+            refuse_instruction(warp, instruction, (int)lane);
     }
 }

@@ -186,22 +186,27 @@ void blend(void *into, const void *from, uint32_t mask, int lane_bytes)
 static bool fits(const struct form *form, const struct instruction *instruction)
 {
     const char *at = strstr(form->spellings, instruction->spelling);
-    if (!at || (at > form->spellings && at[-1] != ' ') || !strchr(" ", at[strlen(instruction->spelling)])) return false;
-    if (instruction->out_count != 1 || !instruction->out[0].bank || instruction->in_count > 3) return false;
+    if (!at || (at > form->spellings && at[-1] != ' ') || !strchr(" ", at[strlen(instruction->spelling)]))
+        return false;
+    if (instruction->out_count != 1 || !instruction->out[0].bank || instruction->in_count > 3)
+        return false;
     for (int i = 0; i < 3; i++) {
         struct operand in = instruction->in[i];
-        bool is_clock = in.bank == SPECIAL_REGISTERS && in.offset >= CLOCK * SPECIAL_BYTES;
-        if (in.negated || is_clock || form->lane_bytes[1 + i] != (in.bank ? in.lane_bytes : ABSENT)) return false;
+        if (in.negated || is_clock(in) || form->lane_bytes[1 + i] != (in.bank ? in.lane_bytes : ABSENT))
+            return false;
     }
     const struct variable *variable = instruction->variable;
     bool depends_on_frame = variable && (variable->space == LOCAL || variable->space == CALL);
     return form->lane_bytes[0] == instruction->out[0].lane_bytes && !depends_on_frame;
 }
 
-void choose_vector_forms(struct function *function)
+vector_form *vector_form_of(const struct instruction *instruction)
 {
-    function->is_prepared = true;
-    EACH (instruction, &function->instructions)
-        for (const struct form *form = forms; form < forms + COUNT(forms) && !instruction->vector_form; form++)
-            if (instruction->opcode != OP_unsupported && fits(form, instruction)) instruction->vector_form = form->run;
+    if (instruction->opcode == OP_unsupported)
+        return NULL;
+
+    for (const struct form *form = forms; form < forms + COUNT(forms); form++)
+        if (fits(form, instruction))
+            return form->run;
+    return NULL;
 }

@@ -9,7 +9,8 @@ int main(void)
     puts("#include <stddef.h>\nvoid refuse_call(const char *);\nconst struct { int code; const char *name, *words; } "
          "error_texts[] = {");
     for (int code = 0; code <= cudaErrorUnknown; code++) {
-        if (!starts_with(cudaGetErrorName(code), "cuda")) continue;
+        if (!starts_with(cudaGetErrorName(code), "cuda"))
+            continue;
         printf("{%d, \"%s\", ", code, cudaGetErrorName(code));
         write_json_string(stdout, cudaGetErrorString(code));
         puts("},");

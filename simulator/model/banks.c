@@ -1,117 +1,133 @@
-// The L1's memory, shared memory included, has 32 banks of 4-byte words, and each gives one word per wavefront.
+// What follows from how an access's lanes lie: its sectors, its cache lines and its bank conflicts.
+//
+// The L1's memory, shared memory included, has 32 banks of 4-byte words. Each bank gives one word per wavefront, so an
+// access that wants n different words from one bank takes n wavefronts. That is an n-way conflict.
 #include "internal.h"
 
-enum { WIDEST_BYTES = 16, TAGS_PER_WAVEFRONT = 4 };
+enum { WIDEST_BYTES = 16, TAGS_PER_WAVEFRONT = 4, SECTORS_PER_LINE = LINE_BYTES / SECTOR_BYTES };
 
-// The different values of offset >> shift among the lanes.
-uint32_t count_distinct(const struct access *access, int shift, uint32_t distinct[LANES])
+// Divides each lane's offset into units of 2^shift bytes. Returns the lanes that are the first to want their unit.
+static INLINE uint32_t find_units(const struct pattern *pattern, uint32_t lowest, int shift,
+                                  uint32_t units[restrict LANES])
 {
-    uint32_t count = 0, highest = 0;
-    EACH_ACTIVE (lane, access->mask) {
-        uint32_t value = access->offsets[lane] >> shift, at = count;
-        if (count && value <= highest)
-            while (at && distinct[at - 1] != value) at--;
-        else
-            at = 0;
-        if (!at) distinct[count++] = value;
-        highest = MAX(highest, value);
+    uint32_t is_repeat[LANES] = {0};
+    EACH_LANE (lane)
+        units[lane] = (lowest + pattern->offsets[lane]) >> shift;
+
+    for (int earlier = 0; earlier < LANES - 1; earlier++) {
+        uint32_t unit = units[earlier];
+        EACH_LANE (lane)
+            is_repeat[lane] |= (units[lane] == unit) & (lane > earlier);
     }
+
+    uint32_t firsts = 0;
+    EACH_LANE (lane)
+        firsts |= (is_repeat[lane] ^ 1) << lane;
+    return firsts;
+}
+
+VECTORISED uint32_t count_distinct(const struct trace_entry *access, int shift, uint32_t distinct[LANES])
+{
+    if (access->pattern->shape == UNIFORM) {
+        distinct[0] = access->lowest >> shift;
+        return 1;
+    }
+
+    uint32_t units[LANES];
+    uint32_t count = 0;
+    EACH_ACTIVE (lane, find_units(access->pattern, access->lowest, shift, units))
+        distinct[count++] = units[lane];
     return count;
 }
 
 // Lanes that update one word take turns too.
-uint32_t most_lanes_in_a_bank(const struct access *access)
+uint32_t most_lanes_in_a_bank(const struct trace_entry *access)
 {
-    uint32_t depths[BANKS] = {0}, deepest = 0;
-    EACH_ACTIVE (lane, access->mask) depths[access->offsets[lane] / 4 % BANKS]++;
-    EACH_LANE (bank) deepest = MAX(deepest, depths[bank]);
+    uint32_t depths[BANKS] = {0};
+    EACH_ACTIVE (lane, access->pattern->mask)
+        depths[(access->lowest + access->pattern->offsets[lane]) / 4 % BANKS]++;
+
+    uint32_t deepest = 0;
+    EACH_LANE (bank)
+        deepest = MAX(deepest, depths[bank]);
     return deepest;
 }
 
-// Wavefronts for the lanes of `mask`, which each want one unit of 2^shift bytes.
-static inline uint32_t deepest_bank(const struct access *access, uint32_t mask, int shift)
+// The wavefronts for the lanes of `mask`, which each want one unit of 2^shift bytes.
+static INLINE uint32_t deepest_bank(const struct trace_entry *access, uint32_t mask, int shift)
 {
-    uint32_t units[BANKS][LANES], depths[BANKS] = {0}, deepest = 0, groups = LINE_BYTES >> shift;
-    EACH_ACTIVE (lane, mask) {
-        uint32_t unit = access->offsets[lane] >> shift, bank = unit & (groups - 1), at = depths[bank];
-        while (at && units[bank][at - 1] != unit) at--;
-        if (at) continue;
-        units[bank][depths[bank]++] = unit;
-        deepest = MAX(deepest, depths[bank]);
+    uint32_t units[LANES];
+    if (mask == access->pattern->mask) {
+        mask = find_units(access->pattern, access->lowest, shift, units);
+    } else {
+        EACH_ACTIVE (lane, mask) {
+            units[lane] = (access->lowest + access->pattern->offsets[lane]) >> shift;
+            EACH_ACTIVE (earlier, mask & ((1u << lane) - 1))
+                if (units[earlier] == units[lane])
+                    mask &= ~(1u << lane);
+        }
     }
+
+    uint8_t depths[BANKS] = {0};
+    uint32_t bank_groups = LINE_BYTES >> shift;
+    EACH_ACTIVE (lane, mask)
+        depths[units[lane] & (bank_groups - 1)]++;
+
+    uint8_t deepest = 0;
+    EACH_LANE (bank)
+        deepest = MAX(deepest, depths[bank]);
     return deepest;
 }
 
 // Wide accesses go half or a quarter of a warp at a time, or twice that if pairs of lanes share an address.
-static uint32_t lanes_per_phase(const struct access *access, uint32_t bytes)
+static uint32_t lanes_per_phase(const struct pattern *pattern, uint32_t bytes)
 {
-    if (bytes <= 4) return LANES;
-    uint32_t next_differs = 0, second_differs = 0;
+    if (bytes <= 4)
+        return LANES;
+
+    uint32_t next_differs = 0;
+    uint32_t second_differs = 0;
     EACH_LANE (lane) {
-        next_differs |= access->offsets[lane] ^ access->offsets[lane ^ 1];
-        second_differs |= access->offsets[lane] ^ access->offsets[lane ^ 2];
+        next_differs |= pattern->offsets[lane] ^ pattern->offsets[lane ^ 1];
+        second_differs |= pattern->offsets[lane] ^ pattern->offsets[lane ^ 2];
     }
-    return LINE_BYTES / MIN(bytes, WIDEST_BYTES) * (next_differs && second_differs ? 1 : 2);
+
+    uint32_t lanes = LINE_BYTES / MIN(bytes, WIDEST_BYTES);
+    return next_differs && second_differs ? lanes : 2 * lanes;
 }
 
-static void count_wavefronts(const struct access *access, struct layout *layout)
+static INLINE void count_wavefronts(const struct trace_entry *access, struct layout *layout)
 {
-    uint32_t lanes = lanes_per_phase(access, layout->bytes);
+    uint32_t lanes = lanes_per_phase(access->pattern, layout->bytes);
+    int shift = __builtin_ctz(MAX(MIN(layout->bytes, WIDEST_BYTES), 4));
+
     layout->wavefronts = layout->conflicts = 0;
     for (uint32_t first = 0; first < LANES; first += lanes) {
-        uint32_t mask = access->mask & (ALL_LANES >> (LANES - lanes)) << first;
-        uint32_t depth = deepest_bank(access, mask, __builtin_ctz(MAX(MIN(layout->bytes, WIDEST_BYTES), 4)));
+        uint32_t phase = (ALL_LANES >> (LANES - lanes)) << first;
+        uint32_t depth = deepest_bank(access, access->pattern->mask & phase, shift);
         layout->wavefronts += depth;
         layout->conflicts += depth ? depth - 1 : 0;
     }
 }
 
-// Points `*found` at the access's entry. False if the entry is new, and its counts have yet to be filled in.
-static inline __attribute__((always_inline)) bool recall(struct layout layouts[LAYOUTS], const struct access *access,
-                                                         uint32_t bytes, uint32_t alignment, struct layout **found)
-{
-    uint32_t base = access->lowest & -alignment;
-    uint32_t hash = (access->highest - base) * 31 + (access->offsets[1] - base) * 7 + bytes + access->mask;
-    struct layout *layout = *found = &layouts[(hash * 0x9e3779b1u >> 16) % LAYOUTS];
-    uint32_t differs = (layout->mask ^ access->mask) | (layout->bytes ^ bytes) | (layout->alignment ^ alignment);
-    EACH_LANE (lane) differs |= layout->offsets[lane] ^ (access->offsets[lane] - base);
-    if (!differs) return true;
-    EACH_LANE (lane) layout->offsets[lane] = access->offsets[lane] - base;
-    layout->mask = access->mask;
-    layout->bytes = bytes;
-    layout->alignment = alignment;
-    return false;
-}
-
 // A load also has to look up each cache line, about four at a time.
-VECTORISED const struct layout *global_layout(struct layout layouts[LAYOUTS], const struct access *access)
+VECTORISED void work_out_layout(const struct trace_entry *access, struct layout *layout)
 {
-    struct layout *layout;
-    if (recall(layouts, access, access->bytes, LINE_BYTES, &layout)) return layout;
-    uint32_t *sectors = layout->sectors, base = (access->lowest & -LINE_BYTES) / SECTOR_BYTES;
+    count_wavefronts(access, layout);
+    if (access->space != GLOBAL)
+        return;
+
+    uint32_t *sectors = layout->sectors;
+    uint32_t base = (access->lowest & -LINE_BYTES) / SECTOR_BYTES;
     layout->sector_count = count_distinct(access, __builtin_ctz(SECTOR_BYTES), sectors);
-    layout->line_count = 0;
+
+    uint32_t line_changes = 0;
     for (uint32_t i = 0; i < layout->sector_count; i++) {
         sectors[i] -= base;
-        layout->line_count += !i || sectors[i] / 4 != sectors[i - 1] / 4;
+        line_changes += !i || sectors[i] / SECTORS_PER_LINE != sectors[i - 1] / SECTORS_PER_LINE;
     }
-    layout->line_count = MIN(layout->line_count, access->highest / LINE_BYTES - access->lowest / LINE_BYTES + 1);
-    count_wavefronts(access, layout);
-    layout->wavefronts = MAX(layout->wavefronts, 1 + (layout->line_count + 1) / TAGS_PER_WAVEFRONT);
-    return layout;
-}
 
-VECTORISED void count_shared(struct layout layouts[LAYOUTS], const struct access *access, uint32_t bytes,
-                             struct tally *tally)
-{
-    struct layout *layout;
-    if (access->shape == UNIFORM) {
-        tally->wavefronts += bytes < WIDEST_BYTES ? 1 : 2;
-    } else if (access->shape == CONTIGUOUS && bytes == access->bytes) {
-        tally->wavefronts += (bytes + 3) / 4;
-    } else {
-        if (!recall(layouts, access, bytes, WIDEST_BYTES, &layout)) count_wavefronts(access, layout);
-        tally->wavefronts += layout->wavefronts;
-        tally->conflicts += layout->conflicts;
-    }
+    uint32_t lines_spanned = highest_offset(access) / LINE_BYTES - access->lowest / LINE_BYTES + 1;
+    layout->line_count = MIN(line_changes, lines_spanned);
+    layout->wavefronts = MAX(layout->wavefronts, 1 + (layout->line_count + 1) / TAGS_PER_WAVEFRONT);
 }

@@ -40,7 +40,8 @@ const size_t card_count = COUNT(cards);
 const struct card *find_card(const char *id)
 {
     for (size_t i = 0; i < card_count; i++)
-        if (strcmp(cards[i].id, id) == 0) return &cards[i];
+        if (strcmp(cards[i].id, id) == 0)
+            return &cards[i];
     return NULL;
 }
 

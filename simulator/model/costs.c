@@ -53,8 +53,10 @@ static struct cost_row row_for(const struct instruction *instruction)
 {
     const struct type_traits *type = &types[instruction->type], *source = &types[instruction->source_type];
     if (instruction->opcode == OP_cvt) {
-        if (instruction->type == F64 || instruction->source_type == F64) return (struct cost_row){.fp64 = 1};
-        if (type->is_float || source->is_float) return (struct cost_row){.special = 1};
+        if (instruction->type == F64 || instruction->source_type == F64)
+            return (struct cost_row){.fp64 = 1};
+        if (type->is_float || source->is_float)
+            return (struct cost_row){.special = 1};
         return (struct cost_row){.integer = type->bytes > source->bytes && source->is_signed ? 1.0f : 0};
     }
     if (is_memory_access(instruction) && (instruction->space == PARAM || instruction->space == CALL))
@@ -66,7 +68,8 @@ static struct cost_row row_for(const struct instruction *instruction)
     bool is_native = instruction->flags & APPROXIMATE && (family != DOUBLE || instruction->flags & FTZ);
     enum opcode opcode = is_native ? OP_ex2 : instruction->opcode;
     const struct cost_row *row = rows;
-    while ((row->opcode && row->opcode != opcode) || (row->family && row->family != family)) row++;
+    while ((row->opcode && row->opcode != opcode) || (row->family && row->family != family))
+        row++;
     return *row;
 }
 
@@ -79,8 +82,10 @@ static struct cost cost_from(struct cost_row row, const struct instruction *inst
     cost.pipe[FP64_PIPE] = row.fp64;
     cost.pipe[SPECIAL_PIPE] = row.special;
     cost.cycles = (row.fp32 + row.integer) * ALU_CYCLES + row.special * SPECIAL_CYCLES;
-    if (instruction->opcode == OP_shfl) cost.cycles = SHUFFLE_CYCLES;
-    if (instruction->opcode == OP_bra || instruction->opcode == OP_call) cost.cycles = BRANCH_CYCLES;
+    if (instruction->opcode == OP_shfl)
+        cost.cycles = SHUFFLE_CYCLES;
+    if (instruction->opcode == OP_bra || instruction->opcode == OP_call)
+        cost.cycles = BRANCH_CYCLES;
     return cost;
 }
 
@@ -90,16 +95,18 @@ static void look_at_operands(const struct function *function, struct cost *cost,
     const struct operand *in = instruction->in;
     // A constant is an operand for free, unless its register takes other values too.
     if (instruction->opcode == OP_mov && in[0].bank == CONSTANTS && instruction->type != PRED &&
-        is_register(instruction->out[0]) && slots[slot_of(instruction->out[0])].writes > 1)
+        is_register(instruction->out[0]) && slots[instruction->out[0].slot].writes > 1)
         *cost = cost_from((struct cost_row){.other = 1}, instruction);
     if (instruction->opcode == OP_fma && instruction->type == F32) {
         cost->reads_three_registers = true;
         for (int i = 0; i < 3; i++)
-            cost->reads_three_registers &= !is_fixed(slots, in[i], 1) && in[i].offset != in[(i + 1) % 3].offset;
+            cost->reads_three_registers &= !is_fixed(slots, in[i], 1) && !is_same_operand(in[i], in[(i + 1) % 3]);
     }
-    if (instruction->opcode != OP_atom && instruction->opcode != OP_red) return;
-    if (instruction->mode != MODE_add || types[instruction->type].is_float) return;
-    bool is_result_used = is_register(instruction->out[0]) && slots[slot_of(instruction->out[0])].reads;
+    if (instruction->opcode != OP_atom && instruction->opcode != OP_red)
+        return;
+    if (instruction->mode != MODE_add || types[instruction->type].is_float)
+        return;
+    bool is_result_used = is_register(instruction->out[0]) && slots[instruction->out[0].slot].reads;
     cost->is_warp_sum = is_fixed(slots, in[0], 4);
     cost->is_increment = !is_result_used && constant_of(function, in[1]) == 1;
 }
@@ -110,10 +117,12 @@ static void fuse(const struct function *function, struct cost *costs, const stru
 {
     const struct instruction *first = function->instructions.items;
     bool is_sum = (user->opcode == OP_add || user->opcode == OP_sub) && !(user->flags & ROUNDED);
-    if (user->type == PRED && (user->opcode == OP_and || user->opcode == OP_or)) costs[user - first] = (struct cost){0};
+    if (user->type == PRED && (user->opcode == OP_and || user->opcode == OP_or))
+        costs[user - first] = (struct cost){0};
     for (int i = 0; is_sum && i < 2; i++) {
-        const struct definition *source = is_register(user->in[i]) ? &slots[slot_of(user->in[i])] : NULL;
-        if (!source || source->writes != 1) continue;
+        const struct definition *source = is_register(user->in[i]) ? &slots[user->in[i].slot] : NULL;
+        if (!source || source->writes != 1)
+            continue;
         const struct instruction *maker = source->by;
         struct cost *cost = &costs[user - first];
         if (maker->opcode == OP_mul && maker->mode == MODE_wide) {
@@ -127,9 +136,10 @@ static void fuse(const struct function *function, struct cost *costs, const stru
     }
 }
 
-static const struct basic_block *successor(const struct basic_block *block)
+static const struct basic_block *only_successor(const struct basic_block *block)
 {
-    if (block->target_count == 1 && !block->next) return block->targets[0];
+    if (block->target_count == 1 && !block->next)
+        return block->targets[0];
     return block->target_count || block->end[-1].opcode == OP_bar || block->end[-1].opcode == OP_call ? NULL
                                                                                                       : block->next;
 }
@@ -139,8 +149,9 @@ static float arm_size(const struct function *function, const struct cost *costs,
                       const struct basic_block *join)
 {
     float size = 0;
-    for (int hops = 0; arm != join; arm = successor(arm), hops++) {
-        if (!arm || hops == 3 || arm->loop_size) return -1;
+    for (int hops = 0; arm != join; arm = only_successor(arm), hops++) {
+        if (!arm || hops == 3 || arm->loop_size)
+            return -1;
         for (const struct instruction *instruction = arm->first; instruction < arm->end; instruction++)
             size += instruction->opcode == OP_bra ? 0 : costs[instruction - function->instructions.items].issued;
     }
@@ -150,19 +161,23 @@ static float arm_size(const struct function *function, const struct cost *costs,
 // Short arms lose their branch: every warp issues both, and a predicate picks the lanes.
 static void predicate(const struct function *function, struct cost *costs, const struct basic_block *block)
 {
-    if (block->target_count != 1 || !block->next || block->targets[0]->rank <= block->rank) return;
+    if (block->target_count != 1 || !block->next || block->targets[0]->rank <= block->rank)
+        return;
     const struct basic_block *arms[2] = {block->next, block->targets[0]}, *join = arms[1];
-    for (int hops = 0; join && hops < 3; join = successor(join), hops++) {
+    for (int hops = 0; join && hops < 3; join = only_successor(join), hops++) {
         float sizes[2] = {arm_size(function, costs, arms[0], join), arm_size(function, costs, arms[1], join)};
-        if (sizes[0] < 0 || sizes[1] < 0) continue;
+        if (sizes[0] < 0 || sizes[1] < 0)
+            continue;
         bool is_early_exit = !sizes[1] && join->first->opcode == OP_ret;
-        if (MAX(sizes[0], sizes[1]) > PREDICATION_LIMIT || is_early_exit) return;
+        if (MAX(sizes[0], sizes[1]) > PREDICATION_LIMIT || is_early_exit)
+            return;
         costs[block->end - 1 - function->instructions.items] = (struct cost){0};
         for (int side = 0; side < 2; side++) {
-            for (const struct basic_block *arm = arms[side]; arm != join; arm = successor(arm)) {
+            for (const struct basic_block *arm = arms[side]; arm != join; arm = only_successor(arm)) {
                 for (const struct instruction *instruction = arm->first; instruction < arm->end; instruction++) {
                     struct cost *cost = &costs[instruction - function->instructions.items];
-                    if (instruction->opcode == OP_bra) *cost = (struct cost){0};
+                    if (instruction->opcode == OP_bra)
+                        *cost = (struct cost){0};
                     cost->predicated_under = block;
                 }
             }
@@ -173,7 +188,8 @@ static void predicate(const struct function *function, struct cost *costs, const
 
 const struct cost *costs_of(struct function *function)
 {
-    if (function->costs) return function->costs;
+    if (function->costs)
+        return function->costs;
     const struct instruction *first = function->instructions.items;
     struct cost *costs = function->costs =
         arena_allocate(&function->module->arena, function->instructions.count * sizeof *costs);
@@ -187,8 +203,10 @@ const struct cost *costs_of(struct function *function)
         if (instruction->opcode == OP_ld && instruction->space == CONSTANT && !is_register(instruction->in[0]))
             costs[instruction - first] = (struct cost){0};
     }
-    EACH (block, &function->blocks) combine_loads(function, block, costs + (block->first - first), slots);
-    EACH (block, &function->blocks) predicate(function, costs, block);
+    EACH (block, &function->blocks)
+        combine_loads(function, block, costs + (block->first - first), slots);
+    EACH (block, &function->blocks)
+        predicate(function, costs, block);
     free(slots);
     return costs;
 }

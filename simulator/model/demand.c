@@ -18,7 +18,8 @@ static struct line_work *line_at(struct work *work, struct location location)
 {
     for (size_t i = work->lines.count; i--;) {
         struct line_work *known = &work->lines.items[i];
-        if (known->line.location.line == location.line && known->line.location.file == location.file) return known;
+        if (known->line.location.line == location.line && known->line.location.file == location.file)
+            return known;
     }
     PUSH(&work->lines, {.line.location = location});
     return LAST(&work->lines);
@@ -39,8 +40,10 @@ static void add_local(const struct work *work, struct line_work *line, uint64_t 
     counts->local_bytes += (uint64_t)sectors * SECTOR_BYTES;
     counts->l2_bytes += (uint64_t)to_l2 * SECTOR_BYTES;
     counts->dram_bytes += (uint64_t)to_dram * SECTOR_BYTES;
-    if (is_spill) counts->spill_bytes += (uint64_t)sectors * SECTOR_BYTES;
-    if (is_spill) counts->spill_l2_bytes += (uint64_t)to_l2 * SECTOR_BYTES;
+    if (is_spill)
+        counts->spill_bytes += (uint64_t)sectors * SECTOR_BYTES;
+    if (is_spill)
+        counts->spill_l2_bytes += (uint64_t)to_l2 * SECTOR_BYTES;
     line->demand.of[L1_PIPE] += l1_cycles(&work->counter->model->card, (double)requests, wavefronts);
     line->demand.of[L2_TRAFFIC] += to_l2;
     line->demand.of[DRAM_TRAFFIC] += to_dram;
@@ -68,7 +71,8 @@ static void add_memory(const struct work *work, struct line_work *line, const st
         *(tally->space == SHARED ? &counts->shared_atomics : &counts->global_atomics) +=
             tally->bytes / access_bytes(instruction);
         // Only integers have a shared-memory atomic; a float's is a loop around a compare-and-swap.
-        if (tally->space == SHARED && types[instruction->type].is_float) wavefronts *= FLOAT_ATOMIC_PASSES;
+        if (tally->space == SHARED && types[instruction->type].is_float)
+            wavefronts *= FLOAT_ATOMIC_PASSES;
     } else if (tally->space == SHARED) {
         *(is_load ? &counts->shared_load_requests : &counts->shared_store_requests) += tally->requests;
         *(is_load ? &counts->shared_load_conflicts : &counts->shared_store_conflicts) += tally->conflicts;
@@ -85,7 +89,8 @@ static void add_memory(const struct work *work, struct line_work *line, const st
     demand[L1_PIPE] += l1_cycles(card, (double)tally->requests, wavefronts);
     demand[L2_TRAFFIC] += is_load ? l2_sectors : MAX(l2_sectors, (double)tally->lines * L2_STORED_LINE);
     demand[DRAM_TRAFFIC] += (double)dram_sectors;
-    if (tally->dram_sectors) demand[DRAM_TRAFFIC] += (double)tally->dram_bursts * work->waste_per_burst;
+    if (tally->dram_sectors)
+        demand[DRAM_TRAFFIC] += (double)tally->dram_bursts * work->waste_per_burst;
     demand[HOST_LINK] += (double)tally->host_sectors;
     demand[ATOMICS] += is_atomic && tally->space == GLOBAL ? (double)tally->sectors : 0;
 }
@@ -97,10 +102,13 @@ static void add_spills(const struct work *work, struct line_work *line, const st
     int after = instruction == function->instructions.items ? function->body_line - 1 : instruction[-1].ptx_line;
     // A kernel's machine code holds the functions that it calls, whose spills are those that their PTX did not ask for.
     bool is_asked_for = is_memory_access(instruction) && (instruction->space == LOCAL || instruction->space == GENERIC);
-    if (function->unit != work->kernel->unit) return;
+    if (function->unit != work->kernel->unit)
+        return;
     EACH (spill, &work->kernel->machine.local_accesses) {
-        if (spill->ptx_line <= after || spill->ptx_line > instruction->ptx_line) continue;
-        if (function == work->kernel ? !spill->is_spill : is_asked_for) continue;
+        if (spill->ptx_line <= after || spill->ptx_line > instruction->ptx_line)
+            continue;
+        if (function == work->kernel ? !spill->is_spill : is_asked_for)
+            continue;
         double wavefronts = (double)(block->runs * divide_up(spill->bytes, 4));
         add_local(work, line, block->runs, wavefronts, wavefronts * 4, spill->is_store, true);
         line->line.counts.instructions += block->runs;
@@ -128,12 +136,14 @@ static void add_instruction(const struct work *work, struct line_work *line, con
     demand[ISSUE] += issued * runs / SCHEDULERS * (cost->reads_three_registers ? THREE_REGISTER_SLOTS : 1);
     for (int pipe = FP32_PIPE; pipe <= SPECIAL_PIPE; pipe++)
         demand[pipe] += cost->pipe[pipe] * runs * LANES / lanes[pipe];
-    if (instruction->opcode == OP_bar) counts->barriers += block->runs;
+    if (instruction->opcode == OP_bar)
+        counts->barriers += block->runs;
     if (instruction->opcode == OP_shfl) {
         counts->shuffles += block->runs;
         demand[L1_PIPE] += (double)block->runs * card->request_cycles;
     }
-    if (!is_memory_access(instruction) || !tally->bytes) return;
+    if (!is_memory_access(instruction) || !tally->bytes)
+        return;
     add_memory(work, line, instruction);
     // An access takes its turn at the L1 even when its predicate leaves no lane.
     if (tally->space == SHARED || tally->space == GLOBAL)
@@ -142,7 +152,8 @@ static void add_instruction(const struct work *work, struct line_work *line, con
 
 static void add_demand(struct demand *total, const struct demand *more)
 {
-    for (int bound = 0; bound < BOUND_COUNT; bound++) total->of[bound] += more->of[bound];
+    for (int bound = 0; bound < BOUND_COUNT; bound++)
+        total->of[bound] += more->of[bound];
 }
 
 // A predicated arm is issued whenever its branch is, unless it is entered more often than that from elsewhere.
@@ -201,7 +212,8 @@ struct work add_up_work(const struct counter *counter, const struct launch *laun
                         .waste_per_burst = ratio(MAX(0, scattered - useful), bursts),
                         .filled_share = filled};
     EACH (function, &counter->functions)
-        EACH (block, &(*function)->blocks) add_block(&work, *function, block);
+        EACH (block, &(*function)->blocks)
+            add_block(&work, *function, block);
     return work;
 }
 
@@ -215,6 +227,7 @@ void work_free(struct work *work)
 double pipe_cycles(const struct demand *demand)
 {
     double arithmetic = 0;
-    for (int pipe = ISSUE; pipe <= SPECIAL_PIPE; pipe++) arithmetic = MAX(arithmetic, demand->of[pipe]);
+    for (int pipe = ISSUE; pipe <= SPECIAL_PIPE; pipe++)
+        arithmetic = MAX(arithmetic, demand->of[pipe]);
     return smooth_maximum(arithmetic, demand->of[L1_PIPE]);
 }

@@ -15,15 +15,10 @@ const char *const bound_names[BOUND_COUNT] = {"instruction issue", "FP32 arithme
                                               "L2 bandwidth",      "DRAM bandwidth",    "atomics",
                                               "the host link",     "latency",           "launch cost"};
 
-void profile_free(struct profile *profile)
-{
-    free(profile->name);
-    CLEAR(&profile->lines);
-}
-
 static void describe_launch(struct profile *profile, const struct card *card, const struct launch *launch)
 {
     const struct function *kernel = launch->kernel;
+    profile->kernel = kernel;
     profile->name = demangle(kernel->name);
     profile->is_from_library = !kernel->is_users;
     memcpy(profile->grid, launch->grid, sizeof profile->grid);
@@ -44,7 +39,8 @@ static struct demand unit_times(const struct card *card, double blocks)
 {
     struct demand unit = {0};
     double busiest_sm_share = ceil(blocks / card->sm_count) / blocks;
-    for (int pipe = 0; pipe < PIPE_COUNT; pipe++) unit.of[pipe] = busiest_sm_share / card->clock_mhz;
+    for (int pipe = 0; pipe < PIPE_COUNT; pipe++)
+        unit.of[pipe] = busiest_sm_share / card->clock_mhz;
     unit.of[L2_TRAFFIC] = SECTOR_BYTES / card->l2_bytes_per_cycle / card->clock_mhz;
     unit.of[DRAM_TRAFFIC] = SECTOR_BYTES / card->dram_gbs / 1e3;
     unit.of[HOST_LINK] = SECTOR_BYTES / card->to_device_gbs / 1e3;
@@ -83,8 +79,8 @@ static double sm_time_us(const struct work *work, const struct launch *launch)
     double cycles = (double)full_waves * shared_cycles(alone.cycles, busy, resident) +
                     shared_cycles(alone.cycles, busy, (int)(blocks % resident));
     // Those figures are for the mean block, and the launch cannot end before its longest does.
-    double longest = ratio((double)counter->longest_block_work * (double)counter->blocks_run,
-                           (double)(launch->work - counter->work_before_launch));
+    double longest =
+        ratio((double)counter->longest_block_work * (double)counter->blocks_run, (double)counter->total_work);
     counter->profile->bounds_us[LATENCY] =
         MAX((double)divide_up(blocks, resident), longest) * alone.waiting_cycles / card->clock_mhz;
     return MAX(cycles, longest * alone.cycles) / card->clock_mhz;
@@ -99,18 +95,6 @@ static double hottest_spot_cycles(const struct counter *counter)
     return hottest;
 }
 
-static int by_time(const void *a, const void *b)
-{
-    const struct line_profile *first = a, *second = b;
-    if (first->time_us != second->time_us) return first->time_us < second->time_us ? 1 : -1;
-    return first->location.line - second->location.line;
-}
-
-void sort_lines(struct profile *profile)
-{
-    if (profile->lines.count) qsort(profile->lines.items, profile->lines.count, sizeof *profile->lines.items, by_time);
-}
-
 static void share_out_time(struct profile *profile, struct work *work, struct demand unit)
 {
     double total = 0;
@@ -121,7 +105,8 @@ static void share_out_time(struct profile *profile, struct work *work, struct de
     }
     EACH (line, &work->lines) {
         line->line.time_us = profile->time_us * ratio(line->line.time_us, total);
-        if (line->line.location.file && line->line.time_us > 0) PUSH(&profile->lines, line->line);
+        if (line->line.location.file && line->line.time_us > 0)
+            PUSH(&profile->lines, line->line);
     }
     sort_lines(profile);
 }
@@ -142,13 +127,15 @@ void estimate(const struct counter *counter, const struct launch *launch)
         COUNTS(SCALE_COUNT)
         add_counts(&profile->counts, &line->line.counts);
     }
-    for (int bound = 0; bound < LATENCY; bound++) bounds[bound] = work.total.of[bound] * unit.of[bound] * scale;
+    for (int bound = 0; bound < LATENCY; bound++)
+        bounds[bound] = work.total.of[bound] * unit.of[bound] * scale;
     bounds[ATOMICS] = MAX(bounds[ATOMICS], hottest_spot_cycles(counter) * scale / card->clock_mhz);
     double dispatch_us = blocks * DISPATCH_CYCLES / card->clock_mhz;
     bounds[LAUNCH] = LAUNCH_US + dispatch_us;
 
     double running_us = smooth_maximum(sm_time_us(&work, launch), dispatch_us), busiest_us = 0;
-    for (int bound = PIPE_COUNT; bound < LATENCY; bound++) running_us = smooth_maximum(running_us, bounds[bound]);
+    for (int bound = PIPE_COUNT; bound < LATENCY; bound++)
+        running_us = smooth_maximum(running_us, bounds[bound]);
     profile->time_us = LAUNCH_US + running_us;
 
     // A grid that leaves SMs empty keeps only the whole card's resources from other kernels.
@@ -156,7 +143,8 @@ void estimate(const struct counter *counter, const struct launch *launch)
         busiest_us = MAX(busiest_us, bounds[bound]);
     profile->card_share = MIN(1, MAX(profile->waves, busiest_us / profile->time_us));
     for (int bound = 0; bound < BOUND_COUNT; bound++)
-        if (bounds[bound] > bounds[profile->bound]) profile->bound = bound;
+        if (bounds[bound] > bounds[profile->bound])
+            profile->bound = bound;
     share_out_time(profile, &work, unit);
     work_free(&work);
 }

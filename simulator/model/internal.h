@@ -1,5 +1,6 @@
 // What the files of the model share.
 #pragma once
+#include "exec/exec.h"
 #include "model.h"
 
 enum { SCHEDULERS = 4 }; // per SM
@@ -11,6 +12,7 @@ struct cost {
     float cycles;                             // until its result is ready, memory and FP64 apart
     uint8_t flops;                            // per thread
     uint8_t merged_bytes;                     // a shared access that stands for its neighbours too: their total width
+    uint32_t displacement;                    // of such an access
     bool is_merged_away, merges_across_trips; // the second: only the trip that reads an aligned address counts
     bool is_unrolled;                         // a load in a loop that ptxas unrolls further
     bool reads_three_registers;
@@ -40,34 +42,65 @@ void combine_loads(const struct function *function, const struct basic_block *bl
 // What one instruction did in one launch.
 struct tally {
     uint64_t runs, lanes; // of the basic block that it starts
-    uint64_t requests, sectors, lines, wavefronts, conflicts, bytes, l2_sectors, dram_sectors, host_sectors;
-    uint64_t l2_requests, dram_requests; // that missed L1, and L2 too
-    uint64_t joint_requests;             // that would have missed L1, had another warp of the block not just asked too
-    uint64_t unread_sectors;             // that its scattered stores found outside L2
-    uint64_t dram_bursts;                // that its scattered accesses began
     enum space space;
+    uint64_t requests, sectors, wavefronts, conflicts, bytes, lines, l2_sectors, dram_sectors, host_sectors;
+    uint64_t l2_requests, dram_requests; // that missed L1, and L2 too
+    uint64_t pending_hits;   // requests that would have missed L1, had another warp of the block not just asked too
+    uint64_t unread_sectors; // that its scattered stores found outside L2
+    uint64_t dram_bursts;    // that its scattered accesses began
 };
 
-// banks.c: what follows from how an access's lanes lie. Loops repeat a few layouts, so recent ones are kept.
-enum { LAYOUTS = 128 };
+static inline uint32_t highest_offset(const struct trace_entry *access)
+{
+    return access->lowest + access->pattern->span - access->pattern->bytes;
+}
+
+// An orderly access has one address, or is one run of all 32 lanes. The model calls any other scattered.
+static inline bool is_orderly(const struct pattern *pattern)
+{
+    return pattern->shape == UNIFORM || pattern->shape == CONTIGUOUS;
+}
+
+// banks.c: what follows from a pattern, and from where in a cache line it starts. Recent layouts are kept.
+enum { LAYOUTS = 256 };
 struct layout {
-    uint32_t offsets[LANES], mask, bytes, alignment; // offsets are from the last multiple of the alignment
-    uint32_t wavefronts, conflicts;
-    uint32_t sector_count, line_count, sectors[LANES]; // for global memory
+    const struct pattern *pattern;
+    uint8_t skew, bytes, space;
+    uint8_t wavefronts, conflicts;
+    uint8_t sector_count, line_count; // for global memory
+    uint32_t sectors[LANES];          // counted from the start of the first line
 };
-const struct layout *global_layout(struct layout layouts[LAYOUTS], const struct access *access);
-void count_shared(struct layout layouts[LAYOUTS], const struct access *access, uint32_t bytes, struct tally *tally);
-uint32_t count_distinct(const struct access *access, int shift, uint32_t distinct[LANES]);
-uint32_t most_lanes_in_a_bank(const struct access *access);
+void work_out_layout(const struct trace_entry *access, struct layout *layout);
+uint32_t count_distinct(const struct trace_entry *access, int shift, uint32_t distinct[LANES]); // of offset >> shift
+uint32_t most_lanes_in_a_bank(const struct trace_entry *access);
+
+static INLINE const struct layout *layout_of(struct layout layouts[LAYOUTS], const struct trace_entry *access,
+                                             uint32_t bytes)
+{
+    // Moving a shared access by a whole number of its widest units moves all its conflicts to other banks.
+    uint32_t skew = access->lowest % (access->space == GLOBAL ? LINE_BYTES : 16);
+    const struct pattern *pattern = access->pattern->is_kept ? access->pattern : NULL;
+    struct layout *layout = &layouts[((uintptr_t)pattern / 64 * 37 + skew / 4 + bytes) % LAYOUTS];
+    if (pattern && layout->pattern == pattern && layout->skew == skew && layout->bytes == bytes &&
+        layout->space == access->space)
+        return layout;
+
+    layout->pattern = pattern;
+    layout->skew = skew;
+    layout->bytes = bytes;
+    layout->space = access->space;
+    work_out_layout(access, layout);
+    return layout;
+}
 
 // cache.c
 enum { DIRTY = 1, TICK = 2 }; // a stamp is a time, and a flag in its lowest bit
-enum { PAIR_SECTORS = 2, BURST_SECTORS = 8 };
+enum { PAIR_SECTORS = 2, BURST_SECTORS = 8, NO_WARP = -1 };
 struct caches {
     uint32_t *clock, horizon, block_start, interval_start, turn_start, launch_start;
-    const struct warp *warp;
+    int warp_index; // whose turn it is, or NO_WARP
     uint64_t dram_sectors, wave_blocks, oldest;
-    uint32_t l1_reach_in_warp, l1_reach_in_block, l2_reach_in_warp, l2_reach_in_block;
+    uint32_t l1_warp_distance, l1_block_distance, l2_warp_distance, l2_block_distance;
     uint64_t l1_sectors, l2_sectors, sm_warps, card_warps, card_blocks;
     struct first_touches {
         uint64_t all, beyond_l1, beyond_l2;
@@ -84,7 +117,9 @@ struct caches {
 void start_caches(struct caches *caches, struct model *model, const struct launch *launch,
                   const struct occupancy *occupancy);
 void caches_enter_block(struct caches *caches);
-void count_global(struct caches *caches, struct layout layouts[LAYOUTS], const struct access *access,
+void caches_switch_block(struct caches *caches); // to one that has run before
+void caches_pass_barrier(struct caches *caches);
+void count_global(struct caches *caches, struct layout layouts[LAYOUTS], const struct trace_entry *access,
                   struct tally *tally);
 
 // counters.c
@@ -100,7 +135,8 @@ struct counter {
     const struct cost **costs;
     LIST(struct function *) functions;
     uint64_t blocks_run;
-    uint64_t work_before_launch, work_before_block, longest_block_work; // in the executor's own units
+    int warp_count;
+    uint64_t total_work, longest_block_work; // in the executor's own units
     struct hot_spot {
         uint64_t sectors, repeats;
     } hot_spots[HOT_SPOTS]; // atomics, by a hash of the piece of memory that they update

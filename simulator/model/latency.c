@@ -17,7 +17,7 @@ enum {
 
 // Per run of a basic block by one warp.
 struct stretch {
-    double cycles, joint_cycles;    // the second: waiting for lines that the other warps are waiting for too
+    double cycles, pending_cycles;  // the second: waiting for lines that the other warps are waiting for too
     double wait_cycles, dram_share; // the longest wait for one load, and how often that load is from DRAM
 };
 
@@ -29,17 +29,18 @@ struct schedule {
     int warp_count;
     struct stretch *stretches; // by rank
     double *ready;             // by register slot
-    double now, joint_until, store_issued[PARAM];
+    double now, pending_until, store_issued[PARAM];
     // Since the last real branch or barrier, which no instruction moves across.
     double start, last_issue, predicate_ready, dram_loads;
     struct demand issued;
 };
 
 // The slowest of n random waits is longer than one of them by 1/2 + 1/3 + ... + 1/n of their mean.
-static double straggle_cycles(const struct card *card, double waits)
+static double tail_cycles(const struct card *card, double waits)
 {
     double sum = 0;
-    for (int n = 2; n <= MIN(waits, LANES); n++) sum += 1.0 / n;
+    for (int n = 2; n <= MIN(waits, LANES); n++)
+        sum += 1.0 / n;
     return sum * card->spread_cycles;
 }
 
@@ -49,7 +50,7 @@ static double memory_cycles(struct schedule *schedule, const struct tally *tally
     const struct card *card = schedule->card;
     double requests = (double)tally->requests, to_l2 = 0, to_dram = 0;
     if (tally->space == GLOBAL) {
-        to_l2 = (double)(tally->l2_requests + tally->joint_requests) / requests;
+        to_l2 = (double)(tally->l2_requests + tally->pending_hits) / requests;
         to_dram = to_l2 * ratio((double)tally->dram_requests, (double)tally->l2_requests);
     } else if (tally->space == LOCAL) {
         to_l2 = schedule->work->local_l1_miss_share;
@@ -59,12 +60,12 @@ static double memory_cycles(struct schedule *schedule, const struct tally *tally
     return (tally->space == SHARED ? SHARED_CYCLES : card->l1_cycles) +
            (double)tally->wavefronts / requests * card->wavefront_cycles +
            to_l2 * (card->l2_cycles - card->l1_cycles + (tally->host_sectors ? LINK_CYCLES : 0)) +
-           to_dram * (card->dram_cycles - card->l2_cycles + straggle_cycles(card, schedule->dram_loads));
+           to_dram * (card->dram_cycles - card->l2_cycles + tail_cycles(card, schedule->dram_loads));
 }
 
 static double ready_at(const struct schedule *schedule, struct operand operand)
 {
-    return is_register(operand) ? schedule->ready[slot_of(operand)] : 0;
+    return is_register(operand) ? schedule->ready[operand.slot] : 0;
 }
 
 // Where FP64 has only a few lanes, they serve the whole SM from a distance.
@@ -81,14 +82,16 @@ static void note_wait(struct schedule *schedule, const struct instruction *load,
     const struct tally *tally = &schedule->counter->tallies[load->id];
     double miss_cycles = card->l2_cycles + (card->dram_cycles - card->l2_cycles) *
                                                ratio((double)tally->dram_requests, (double)tally->l2_requests);
-    double joint_cycles = miss_cycles * (double)tally->joint_requests / (double)tally->requests;
-    if (schedule->counter->costs[load->id]->is_unrolled) joint_cycles /= UNROLLING;
-    double from = MAX(at, schedule->joint_until), until = at + joint_cycles;
+    double pending_cycles = miss_cycles * (double)tally->pending_hits / (double)tally->requests;
+    if (schedule->counter->costs[load->id]->is_unrolled)
+        pending_cycles /= UNROLLING;
+    double from = MAX(at, schedule->pending_until), until = at + pending_cycles;
     if (until > from) {
-        stretch->joint_cycles += weight * (until - from);
-        schedule->joint_until = until;
+        stretch->pending_cycles += weight * (until - from);
+        schedule->pending_until = until;
     }
-    if (cycles <= stretch->wait_cycles) return;
+    if (cycles <= stretch->wait_cycles)
+        return;
     stretch->wait_cycles = cycles;
     stretch->dram_share = (double)tally->dram_requests / (double)tally->requests;
 }
@@ -99,25 +102,36 @@ static void schedule_instruction(struct schedule *schedule, const struct instruc
     const struct cost *cost = schedule->counter->costs[instruction->id];
     const struct tally *tally = &schedule->counter->tallies[instruction->id];
     double at = schedule->start, cycles = cost->cycles + cost->pipe[FP64_PIPE] * fp64_cycles(schedule->card);
-    if (is_register(instruction->guard)) at = MAX(at, ready_at(schedule, instruction->guard) + PREDICATE_CYCLES);
-    if (instruction->opcode == OP_bra && is_register(instruction->guard)) schedule->predicate_ready = at;
-    if (cost->predicated_under) at = MAX(at, schedule->predicate_ready);
-    for (int i = 0; i < instruction->in_count; i++) at = MAX(at, ready_at(schedule, instruction->in[i]));
+    if (is_register(instruction->guard))
+        at = MAX(at, ready_at(schedule, instruction->guard) + PREDICATE_CYCLES);
+    if (instruction->opcode == OP_bra && is_register(instruction->guard))
+        schedule->predicate_ready = at;
+    if (cost->predicated_under)
+        at = MAX(at, schedule->predicate_ready);
+    for (int i = 0; i < instruction->in_count; i++)
+        at = MAX(at, ready_at(schedule, instruction->in[i]));
     bool is_in_registers = tally->space == LOCAL && !schedule->counter->profile->stack_bytes;
     if (is_memory_access(instruction) && tally->requests && cost->issued && !is_in_registers) {
         // A load cannot move above a store that might be to the same place.
         double *store = &schedule->store_issued[tally->space];
-        if (!(instruction->flags & READ_ONLY)) at = MAX(at, *store);
-        if (instruction->opcode != OP_ld) *store = at + 1;
-        if (instruction->out_count) cycles = memory_cycles(schedule, tally);
-        if (cost->is_unrolled) cycles /= UNROLLING;
-        if (instruction->opcode == OP_ld) note_wait(schedule, instruction, at, cycles, weight, stretch);
+        if (!(instruction->flags & READ_ONLY))
+            at = MAX(at, *store);
+        if (instruction->opcode != OP_ld)
+            *store = at + 1;
+        if (instruction->out_count)
+            cycles = memory_cycles(schedule, tally);
+        if (cost->is_unrolled)
+            cycles /= UNROLLING;
+        if (instruction->opcode == OP_ld)
+            note_wait(schedule, instruction, at, cycles, weight, stretch);
     } else if (cost->is_merged_away) {
         cycles = SHARED_CYCLES;
     }
     for (int i = 0; i < instruction->out_count; i++)
-        if (is_register(instruction->out[i])) schedule->ready[slot_of(instruction->out[i])] = at + cycles;
-    if (cost->issued) schedule->last_issue = MAX(schedule->last_issue, at);
+        if (is_register(instruction->out[i]))
+            schedule->ready[instruction->out[i].slot] = at + cycles;
+    if (cost->issued)
+        schedule->last_issue = MAX(schedule->last_issue, at);
 }
 
 static double runs_of(const struct schedule *schedule, const struct basic_block *block)
@@ -183,14 +197,14 @@ static void schedule_ranks(struct schedule *schedule, int from, int to, double w
 }
 
 // Adds the phase of ranks `from` to `to`, summed over all its runs. Its warps start together, so they all sit out
-// its longest load together, and the pipes idle; after that, only joint waits leave them idle.
+// its longest load together, and the pipes idle; after that, only pending hits leave them idle.
 static void add_phase(const struct schedule *schedule, int from, int to, struct block_time *time)
 {
     int warp_count = schedule->warp_count;
     const struct basic_block *last = schedule->function->ranked[to];
     double starts =
         last->end[-1].opcode == OP_bar ? runs_of(schedule, last) / warp_count : (double)schedule->counter->blocks_run;
-    double warps[WARP_LIMIT] = {0}, slowest = 0, idle = 0, joint = 0, straggling = 0;
+    double warps[WARP_LIMIT] = {0}, slowest = 0, idle = 0, pending = 0, tail_latency = 0;
     struct demand demand = {0};
     for (int rank = from; rank <= to; rank++) {
         size_t id = schedule->function->ranked[rank]->first->id;
@@ -202,16 +216,18 @@ static void add_phase(const struct schedule *schedule, int from, int to, struct 
             most_runs = MAX(most_runs, runs[warp]);
             warps_in += runs[warp] > 0;
         }
-        for (int bound = 0; bound < BOUND_COUNT; bound++) demand.of[bound] += schedule->work->by_block[id].of[bound];
-        joint += runs_of(schedule, schedule->function->ranked[rank]) / warp_count * stretch->joint_cycles;
+        for (int bound = 0; bound < BOUND_COUNT; bound++)
+            demand.of[bound] += schedule->work->by_block[id].of[bound];
+        pending += runs_of(schedule, schedule->function->ranked[rank]) / warp_count * stretch->pending_cycles;
         double waits = MIN(most_runs, starts);
         idle = MAX(idle, waits * stretch->wait_cycles);
-        straggling = MAX(straggling, waits * stretch->dram_share * straggle_cycles(schedule->card, warps_in));
+        tail_latency = MAX(tail_latency, waits * stretch->dram_share * tail_cycles(schedule->card, warps_in));
     }
-    for (int warp = 0; warp < warp_count; warp++) slowest = MAX(slowest, warps[warp]);
+    for (int warp = 0; warp < warp_count; warp++)
+        slowest = MAX(slowest, warps[warp]);
     double busy = MAX(pipe_cycles(&demand), demand.of[L2_TRAFFIC] * PORT_CYCLES);
-    time->cycles += straggling + MAX(slowest, MIN(MAX(idle, joint), slowest) + busy);
-    time->waiting_cycles += straggling + slowest;
+    time->cycles += tail_latency + MAX(slowest, MIN(MAX(idle, pending), slowest) + busy);
+    time->waiting_cycles += tail_latency + slowest;
 }
 
 struct block_time time_block(const struct work *work, const struct launch *launch)
@@ -226,12 +242,13 @@ struct block_time time_block(const struct work *work, const struct launch *launc
                                     .function = function,
                                     .warp_count = launch->warp_count,
                                     .stretches = allocate(function->ranked_count * sizeof(struct stretch)),
-                                    .ready = allocate((function->register_bytes / SLOT_BYTES + 1) * sizeof(double))};
+                                    .ready = allocate(function->register_count * sizeof(double))};
         schedule_ranks(&schedule, 0, function->ranked_count, 1, 0, false);
         for (int from = 0, to = 0; to < function->ranked_count; to++) {
             const struct basic_block *block = function->ranked[to];
             bool is_barrier = block->end[-1].opcode == OP_bar && runs_of(&schedule, block);
-            if (!is_barrier && to + 1 < function->ranked_count) continue;
+            if (!is_barrier && to + 1 < function->ranked_count)
+                continue;
             add_phase(&schedule, from, to, &total);
             from = to + 1;
         }

@@ -12,22 +12,25 @@ static void merge_neighbours(const struct function *function, const struct basic
         int bytes = access_bytes(lead);
         if (lead->opcode != OP_ld || lead->space != SHARED || lead->flags & VOLATILE || bytes < 4 || bytes > 8)
             continue;
-        if (costs[lead - block->first].is_merged_away || lead->displacement % (2L * bytes)) continue;
+        if (costs[lead - block->first].is_merged_away || lead->displacement % (2L * bytes))
+            continue;
         int alignment = known_alignment(function, slots, lead->in[0], false);
-        if (alignment < 2 * bytes) continue;
+        if (alignment < 2 * bytes)
+            continue;
         const struct instruction *parts[4] = {lead};
-        const struct instruction *rewrite = is_register(lead->in[0]) ? slots[slot_of(lead->in[0])].by : NULL;
+        const struct instruction *rewrite = is_register(lead->in[0]) ? slots[lead->in[0].slot].by : NULL;
         for (const struct instruction *other = lead + 1; other < MIN(block->end, lead + UNROLLING_LIMIT); other++) {
-            if (other == rewrite || (other->opcode == OP_st && other->space == SHARED)) break;
+            if (other == rewrite || (other->opcode == OP_st && other->space == SHARED))
+                break;
             int64_t gap = other->displacement - lead->displacement;
             if (other->opcode == OP_ld && other->space == SHARED && access_bytes(other) == bytes && gap > 0 &&
-                gap < alignment && gap % bytes == 0 && other->in[0].bank == lead->in[0].bank &&
-                other->in[0].offset == lead->in[0].offset)
+                gap < alignment && gap % bytes == 0 && is_same_operand(other->in[0], lead->in[0]))
                 parts[gap / bytes] = other;
         }
         int count = !parts[1] ? 1 : parts[2] && parts[3] && lead->displacement % 16 == 0 ? 4 : 2;
         for (int i = 0; i < count && count > 1; i++) {
             costs[parts[i] - block->first].merged_bytes = count * bytes;
+            costs[parts[i] - block->first].displacement = (uint32_t)parts[i]->displacement;
             costs[parts[i] - block->first].is_merged_away = i > 0;
         }
     }
@@ -36,8 +39,9 @@ static void merge_neighbours(const struct function *function, const struct basic
 // The comparison that ends a loop of one block, or NULL.
 static const struct instruction *test_of(const struct basic_block *block, const struct definition *slots)
 {
-    if (block->loop_size != 1 || !is_register(block->end[-1].guard)) return NULL;
-    const struct instruction *test = slots[slot_of(block->end[-1].guard)].by;
+    if (block->loop_size != 1 || !is_register(block->end[-1].guard))
+        return NULL;
+    const struct instruction *test = slots[block->end[-1].guard.slot].by;
     return test && test->opcode == OP_setp ? test : NULL;
 }
 
@@ -47,15 +51,17 @@ static void unroll_loads(const struct function *function, const struct basic_blo
                          const struct definition *slots)
 {
     const struct instruction *test = test_of(block, slots);
-    if (!test || block->end - block->first > SHORT_LOOP_LIMIT) return;
+    if (!test || block->end - block->first > SHORT_LOOP_LIMIT)
+        return;
     // The test may be of the counter plus something fixed.
-    const struct definition *tested = is_register(test->in[0]) ? &slots[slot_of(test->in[0])] : NULL;
+    const struct definition *tested = is_register(test->in[0]) ? &slots[test->in[0].slot] : NULL;
     const struct instruction *sum = tested && tested->writes == 1 && tested->by->opcode == OP_add ? tested->by : test;
     if (labs(step_of(function, block, slots, sum->in[0])) != UNROLLING &&
         labs(step_of(function, block, slots, sum->in[1])) != UNROLLING)
         return;
     for (const struct instruction *other = block->first; other < block->end; other++)
-        if (is_memory_access(other) && other->opcode != OP_ld) return;
+        if (is_memory_access(other) && other->opcode != OP_ld)
+            return;
     for (const struct instruction *load = block->first; load < block->end; load++)
         costs[load - block->first].is_unrolled = load->opcode == OP_ld && !is_loaded(block, slots, load->in[0], 8);
 }
@@ -64,8 +70,9 @@ static bool has_constant_trips(const struct function *function, const struct bas
                                const struct definition *slots)
 {
     const struct instruction *test = test_of(block, slots);
-    if (!test || test->in[1].bank != CONSTANTS || !step_of(function, block, slots, test->in[0])) return false;
-    const struct instruction *start = slots[slot_of(test->in[0])].first;
+    if (!test || test->in[1].bank != CONSTANTS || !step_of(function, block, slots, test->in[0]))
+        return false;
+    const struct instruction *start = slots[test->in[0].slot].first;
     return start->opcode == OP_mov && start->in[0].bank == CONSTANTS;
 }
 
@@ -73,19 +80,23 @@ static bool has_constant_trips(const struct function *function, const struct bas
 static void merge_across_trips(const struct function *function, const struct basic_block *block, struct cost *costs,
                                const struct definition *slots)
 {
-    if (!has_constant_trips(function, block, slots) || block->end - block->first > UNROLLING_LIMIT) return;
+    if (!has_constant_trips(function, block, slots) || block->end - block->first > UNROLLING_LIMIT)
+        return;
     for (const struct instruction *other = block->first; other < block->end; other++)
-        if (is_memory_access(other) && other->opcode != OP_ld && other->space == SHARED) return;
+        if (is_memory_access(other) && other->opcode != OP_ld && other->space == SHARED)
+            return;
     for (const struct instruction *load = block->first; load < block->end; load++) {
         if (load->opcode != OP_ld || load->space != SHARED || load->flags & VOLATILE || access_bytes(load) < 4)
             continue;
         int32_t step = step_of(function, block, slots, load->in[0]), covered = 0;
         for (const struct instruction *other = block->first; other < block->end; other++)
-            if (other->opcode == OP_ld && other->space == SHARED && other->in[0].offset == load->in[0].offset &&
+            if (other->opcode == OP_ld && other->space == SHARED && is_same_operand(other->in[0], load->in[0]) &&
                 llabs(other->displacement - load->displacement) < MIN(step, 16))
                 covered += access_bytes(other);
-        if (step <= 0 || covered < MIN(step, 16) || access_bytes(load) >= 16) continue;
-        if (known_alignment(function, slots, load->in[0], true) < 16) continue;
+        if (step <= 0 || covered < MIN(step, 16) || access_bytes(load) >= 16)
+            continue;
+        if (known_alignment(function, slots, load->in[0], true) < 16)
+            continue;
         struct cost *cost = &costs[load - block->first];
         cost->merged_bytes = 16;
         cost->is_merged_away = cost->merges_across_trips = true;

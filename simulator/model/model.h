@@ -1,6 +1,9 @@
 // Counts what a launch does, and estimates how long a card would take over it. docs/model.md explains the method.
 #pragma once
-#include "exec/exec.h"
+#include "basics.h"
+
+struct launch;
+struct region;
 
 enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANKS = 32 };
 
@@ -76,6 +79,7 @@ extern const char *const bound_names[BOUND_COUNT];
 
 // One launch.
 struct profile {
+    const struct function *kernel;
     char *name;
     bool is_from_library; // its source is in the toolkit's headers, or unknown
     uint32_t grid[3], block[3];
@@ -94,7 +98,10 @@ struct profile {
     double time_us, bounds_us[BOUND_COUNT];
     enum bound bound;
 };
+// profiles.c
 void sort_lines(struct profile *profile);
+uint64_t hash_profile(const struct profile *profile);
+bool is_same_profile(const struct profile *a, const struct profile *b);
 void profile_free(struct profile *profile);
 
 // What the model keeps between launches.
@@ -103,7 +110,7 @@ struct model {
     uint32_t cache_clock;
 };
 // counters.c. The profile's occupancy must be filled in first; the rest is, when the launch finishes.
-struct observer *watch_counts(struct model *model, struct launch *launch, struct profile *profile);
+void watch_counts(struct model *model, struct launch *launch, struct profile *profile);
 void forget_cache(struct region *region);
 
 // timeline.c: when each piece of work starts and ends, given the order of the calls.

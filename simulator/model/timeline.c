@@ -33,10 +33,12 @@ void update_timeline(struct timeline *timeline, const struct card *card)
         task->called_us = clocks.host_us;
         clocks.host_us += task->call_us;
         task->start_us = MAX(clocks.host_us, engine ? clocks.engine_us[engine] : 0);
-        EACH (earlier, &task->after) task->start_us = MAX(task->start_us, (*earlier)->end_us);
+        EACH (earlier, &task->after)
+            task->start_us = MAX(task->start_us, (*earlier)->end_us);
         task->end_us = task->start_us + task->duration_us;
         clocks.engine_us[engine] = task->start_us + task->duration_us * task->engine_share;
-        if (task->holds_host) clocks.host_us = task->end_us;
+        if (task->holds_host)
+            clocks.host_us = task->end_us;
         if (i == timeline->settled && task->is_known) {
             timeline->settled++;
             timeline->clocks = clocks;

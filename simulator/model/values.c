@@ -5,15 +5,18 @@ enum { ALIGNED_BITS = 4, SEARCH_DEPTH = 8 };
 
 struct definition *find_definitions(const struct function *function)
 {
-    struct definition *slots = allocate((function->register_bytes / SLOT_BYTES + 1) * sizeof *slots);
+    struct definition *slots = allocate(function->register_count * sizeof *slots);
     EACH (instruction, &function->instructions) {
         for (int i = 0; i < instruction->in_count; i++)
-            if (is_register(instruction->in[i])) slots[slot_of(instruction->in[i])].reads++;
+            if (is_register(instruction->in[i]))
+                slots[instruction->in[i].slot].reads++;
         for (int i = 0; i < instruction->out_count; i++) {
-            if (!is_register(instruction->out[i])) continue;
-            struct definition *slot = &slots[slot_of(instruction->out[i])];
+            if (!is_register(instruction->out[i]))
+                continue;
+            struct definition *slot = &slots[instruction->out[i].slot];
             slot->by = instruction;
-            if (!slot->writes++) slot->first = instruction;
+            if (!slot->writes++)
+                slot->first = instruction;
         }
     }
     return slots;
@@ -28,12 +31,16 @@ int32_t constant_of(const struct function *function, struct operand operand)
 // Whether an operand follows from constants and the kernel's arguments alone.
 bool is_fixed(const struct definition *slots, struct operand operand, int depth)
 {
-    if (!is_register(operand)) return operand.bank != SPECIAL_REGISTERS;
-    const struct instruction *maker = slots[slot_of(operand)].by;
-    if (slots[slot_of(operand)].writes != 1 || !depth) return false;
-    if (is_memory_access(maker) && maker->space != PARAM && maker->space != CONSTANT) return false;
+    if (!is_register(operand))
+        return operand.bank != SPECIAL_REGISTERS;
+    const struct instruction *maker = slots[operand.slot].by;
+    if (slots[operand.slot].writes != 1 || !depth)
+        return false;
+    if (is_memory_access(maker) && maker->space != PARAM && maker->space != CONSTANT)
+        return false;
     for (int i = 0; i < maker->in_count; i++)
-        if (!is_fixed(slots, maker->in[i], depth - 1)) return false;
+        if (!is_fixed(slots, maker->in[i], depth - 1))
+            return false;
     return true;
 }
 
@@ -41,20 +48,23 @@ bool is_fixed(const struct definition *slots, struct operand operand, int depth)
 int32_t step_of(const struct function *function, const struct basic_block *loop, const struct definition *slots,
                 struct operand operand)
 {
-    if (!is_register(operand) || slots[slot_of(operand)].writes != 2) return 0;
-    const struct instruction *add = slots[slot_of(operand)].by;
+    if (!is_register(operand) || slots[operand.slot].writes != 2)
+        return 0;
+    const struct instruction *add = slots[operand.slot].by;
     bool is_step =
-        add >= loop->first && add < loop->end && add->opcode == OP_add && add->in[0].offset == operand.offset;
+        add >= loop->first && add < loop->end && add->opcode == OP_add && is_same_operand(add->in[0], operand);
     return is_step ? constant_of(function, add->in[1]) : 0;
 }
 
 // Whether an operand may follow from something that the loop loads.
 bool is_loaded(const struct basic_block *loop, const struct definition *slots, struct operand operand, int depth)
 {
-    const struct instruction *maker = is_register(operand) ? slots[slot_of(operand)].by : NULL;
-    if (!depth || !maker || maker < loop->first || maker >= loop->end) return false;
+    const struct instruction *maker = is_register(operand) ? slots[operand.slot].by : NULL;
+    if (!depth || !maker || maker < loop->first || maker >= loop->end)
+        return false;
     for (int i = 0; i < maker->in_count; i++)
-        if (is_loaded(loop, slots, maker->in[i], depth - 1)) return true;
+        if (is_loaded(loop, slots, maker->in[i], depth - 1))
+            return true;
     return maker->opcode == OP_ld;
 }
 
@@ -85,13 +95,16 @@ static int zeros_of_result(const struct function *function, const struct definit
 static int zeros_at_depth(const struct function *function, const struct definition *slots, struct operand operand,
                           int depth)
 {
-    if (!is_register(operand)) return operand.bank == SPECIAL_REGISTERS ? 0 : ALIGNED_BITS;
-    const struct definition *slot = &slots[slot_of(operand)];
-    if (!depth || !slot->writes || slot->writes > 2) return 0;
+    if (!is_register(operand))
+        return operand.bank == SPECIAL_REGISTERS ? 0 : ALIGNED_BITS;
+    const struct definition *slot = &slots[operand.slot];
+    if (!depth || !slot->writes || slot->writes > 2)
+        return 0;
     int zeros = zeros_of_result(function, slots, slot->first, depth - 1);
-    if (slot->writes == 1) return zeros;
+    if (slot->writes == 1)
+        return zeros;
     // A loop's counter.
-    bool is_step = slot->by->opcode == OP_add && slot->by->in[0].offset == operand.offset;
+    bool is_step = slot->by->opcode == OP_add && is_same_operand(slot->by->in[0], operand);
     int32_t step = is_step ? constant_of(function, slot->by->in[1]) : 0;
     return step ? MIN(zeros, __builtin_ctz(step)) : 0;
 }
@@ -100,7 +113,7 @@ static int zeros_at_depth(const struct function *function, const struct definiti
 int known_alignment(const struct function *function, const struct definition *slots, struct operand operand,
                     bool is_before_loop)
 {
-    int zeros = is_before_loop ? zeros_of_result(function, slots, slots[slot_of(operand)].first, SEARCH_DEPTH)
+    int zeros = is_before_loop ? zeros_of_result(function, slots, slots[operand.slot].first, SEARCH_DEPTH)
                                : zeros_at_depth(function, slots, operand, SEARCH_DEPTH);
     return 1 << MIN(zeros, ALIGNED_BITS);
 }

@@ -7,20 +7,24 @@ enum { NO_ARRAY, SEVERAL, WHOLE_FRAME, FIRST_ARRAY };
 
 static uint32_t array_in(const uint32_t *arrays, struct operand operand)
 {
-    return is_register(operand) ? arrays[slot_of(operand)] : NO_ARRAY;
+    return is_register(operand) ? arrays[operand.slot] : NO_ARRAY;
 }
 
 static uint32_t result_array(const struct function *function, const uint32_t *arrays, const struct instruction *each)
 {
-    if (is_memory_access(each) || each->out[0].lane_bytes != 8) return NO_ARRAY;
-    if (each->variable) return starts_with(each->variable->name, "__local_depot") ? WHOLE_FRAME : NO_ARRAY;
+    if (is_memory_access(each) || each->out[0].lane_bytes != 8)
+        return NO_ARRAY;
+    if (each->variable)
+        return starts_with(each->variable->name, "__local_depot") ? WHOLE_FRAME : NO_ARRAY;
     uint32_t a = array_in(arrays, each->in[0]), b = array_in(arrays, each->in[1]);
-    if (!a && !b && !array_in(arrays, each->in[2])) return NO_ARRAY;
+    if (!a && !b && !array_in(arrays, each->in[2]))
+        return NO_ARRAY;
     if (each->opcode == OP_add && a == WHOLE_FRAME && each->in[1].bank == CONSTANTS) {
         uint64_t offset = function->constants.items[each->in[1].offset / sizeof(uint64_t)];
         return offset < function->local_bytes ? FIRST_ARRAY + offset : SEVERAL;
     }
-    if (each->opcode == OP_cvta || each->opcode == OP_mov) return a;
+    if (each->opcode == OP_cvta || each->opcode == OP_mov)
+        return a;
     return each->opcode == OP_add && (!a || !b) && a + b >= FIRST_ARRAY ? a + b : SEVERAL;
 }
 
@@ -32,8 +36,9 @@ static void spread(const struct function *function, uint32_t *arrays, bool is_st
         EACH (each, &function->instructions) {
             uint32_t array = result_array(function, arrays, each);
             for (int i = 0; i < each->out_count && (array || is_strict); i++) {
-                uint32_t *known = is_register(each->out[i]) ? &arrays[slot_of(each->out[i])] : &array;
-                if (*known == array || *known == SEVERAL) continue;
+                uint32_t *known = is_register(each->out[i]) ? &arrays[each->out[i].slot] : &array;
+                if (*known == array || *known == SEVERAL)
+                    continue;
                 *known = *known ? SEVERAL : array;
                 has_changed = true;
             }
@@ -43,8 +48,9 @@ static void spread(const struct function *function, uint32_t *arrays, bool is_st
 
 void trace_arrays(struct function *function)
 {
-    if (!function->local_bytes || !function->is_users) return;
-    size_t count = function->register_bytes / SLOT_BYTES + 1;
+    if (!function->local_bytes || !function->is_users)
+        return;
+    size_t count = function->register_count;
     uint32_t *arrays = allocate(count * sizeof *arrays);
     spread(function, arrays, false);
     spread(function, arrays, true);
@@ -52,11 +58,13 @@ void trace_arrays(struct function *function)
         arena_allocate(&function->module->arena, function->instructions.count * sizeof *function->arrays);
     EACH (each, &function->instructions) {
         uint32_t array = is_memory_access(each) ? array_in(arrays, each->in[0]) : NO_ARRAY;
-        if (array < FIRST_ARRAY) continue;
+        if (array < FIRST_ARRAY)
+            continue;
         struct array_bounds *bounds = &function->arrays[each - function->instructions.items];
         *bounds = (struct array_bounds){array - FIRST_ARRAY, function->local_bytes};
         for (size_t slot = 0; slot < count; slot++)
-            if (arrays[slot] > array) bounds->end = MIN(bounds->end, arrays[slot] - FIRST_ARRAY);
+            if (arrays[slot] > array)
+                bounds->end = MIN(bounds->end, arrays[slot] - FIRST_ARRAY);
     }
     free(arrays);
 }

@@ -4,9 +4,11 @@
 static void parse_registers(struct parser *parser, const char *type_name)
 {
     bool is_pair = starts_with(type_name, ".v2");
-    if (is_pair) type_name = type_name[strlen(".v2")] ? type_name + strlen(".v2") : expect_word(parser);
+    if (is_pair)
+        type_name = type_name[strlen(".v2")] ? type_name + strlen(".v2") : expect_word(parser);
     enum type type = type_named(type_name + 1);
-    if (!type) parser_fail(parser, "registers of type %.20s", type_name);
+    if (!type)
+        parser_fail(parser, "registers of type %.20s", type_name);
     do {
         const char *name = expect_word(parser);
         struct symbol *symbol = declare(parser, &parser->function->names, parser->scope, name);
@@ -28,8 +30,10 @@ static void parse_local_variable(struct parser *parser, enum space space, bool i
     struct function *function = parser->function;
     struct variable *variable = parse_variable(parser, space);
     variable->is_extern = is_extern;
-    if (space == LOCAL) place_variable(parser, variable, &function->local_bytes, 0);
-    if (space == CALL) place_variable(parser, variable, &function->call_bytes, CALL_AREA_OFFSET);
+    if (space == LOCAL)
+        place_variable(parser, variable, &function->local_bytes, 0);
+    if (space == CALL)
+        place_variable(parser, variable, &function->call_bytes, CALL_AREA_OFFSET);
     declare(parser, &function->names, parser->scope, variable->name)->variable = variable;
     expect(parser, ";");
 }
@@ -50,19 +54,23 @@ static void parse_location(struct parser *parser)
     char key[64], caller_key[64];
     struct location location = parse_position(parser, key);
     parser->is_in_toolkit = !location.file;
-    if (!parser->location.line) parser->function->is_users = location.file;
+    if (!parser->location.line)
+        parser->function->is_users = location.file;
     while (accept(parser, ",")) {
         if (accept(parser, "inlined_at")) {
             struct location caller = parse_position(parser, caller_key);
             const struct location *resolved = table_get(&parser->locations, caller_key);
-            if (!location.file) location = resolved ? *resolved : caller;
+            if (!location.file)
+                location = resolved ? *resolved : caller;
         } else {
             expect(parser, "function_name");
             expect_word(parser);
-            if (accept(parser, "+")) expect_number(parser, U32);
+            if (accept(parser, "+"))
+                expect_number(parser, U32);
         }
     }
-    if (location.file && !location.line) location = parser->location; // the compiler merged several lines
+    if (location.file && !location.line)
+        location = parser->location; // the compiler merged several lines
     table_put(&parser->locations, key, arena_keep(&parser->module->arena, duplicate(&location, sizeof location)));
     parser->location = location;
 }
@@ -71,7 +79,8 @@ static void parse_location(struct parser *parser)
 static void parse_label(struct parser *parser, const char *name)
 {
     if (accept(parser, ".callprototype")) {
-        while (parser->kind != END && !accept(parser, ";")) advance(parser);
+        while (parser->kind != END && !accept(parser, ";"))
+            advance(parser);
         return;
     }
     if (accept(parser, ".branchtargets")) {
@@ -91,7 +100,8 @@ static void parse_statement(struct parser *parser)
         bool negated = accept(parser, "!");
         guard = register_named(parser, expect_word(parser));
         guard.negated = negated;
-        if (guard.lane_bytes) parser_fail(parser, "a guard that is no predicate");
+        if (guard.lane_bytes)
+            parser_fail(parser, "a guard that is no predicate");
     }
     int line = parser->line;
     const char *word = expect_word(parser);
@@ -112,7 +122,8 @@ static void parse_statement(struct parser *parser)
     else if (strcmp(word, ".extern") == 0 && accept(parser, ".shared"))
         parse_local_variable(parser, SHARED, true);
     else if (strcmp(word, ".pragma") == 0)
-        while (parser->kind != END && !accept(parser, ";")) advance(parser);
+        while (parser->kind != END && !accept(parser, ";"))
+            advance(parser);
     else if (*word == '.')
         parser_fail(parser, "the directive '%.40s'", word);
     else {
@@ -130,7 +141,8 @@ static void parse_body(struct parser *parser)
     struct function *function = parser->function;
     EACH (parameter, &function->parameters)
         declare(parser, &function->names, 0, (*parameter)->name)->variable = *parameter;
-    if (function->result) declare(parser, &function->names, 0, function->result->name)->variable = function->result;
+    if (function->result)
+        declare(parser, &function->names, 0, function->result->name)->variable = function->result;
     PUSH(&parser->scope_parents, -1);
     advance(parser);
     expect(parser, "{");
@@ -148,13 +160,17 @@ static void parse_body(struct parser *parser)
     // GCC gives no line to the start of a kernel that it made from a directive. The last line is the directive's.
     if (strstr(function->name, "$_omp_fn$"))
         EACH (instruction, &function->instructions)
-            if (!instruction->location.line) instruction->location = parser->location;
+            if (!instruction->location.line)
+                instruction->location = parser->location;
     struct module *module = parser->module;
     if (module->instructions.count + function->instructions.count > INSTRUCTION_LIMIT)
         parser_fail(parser, "a module of more than %d instructions", INSTRUCTION_LIMIT);
     if (module->shared_windows.count > SHARED_WINDOWS)
         parser_fail(parser, "a module of more than %d shared variables", SHARED_WINDOWS);
     EACH (instruction, &function->instructions) {
+        function->has_calls |= instruction->opcode == OP_call;
+        function->has_barriers |= instruction->opcode == OP_bar || instruction->opcode == OP_call;
+        instruction->function = function;
         instruction->id = module->instructions.count;
         PUSH(&module->instructions, instruction);
     }
@@ -162,11 +178,16 @@ static void parse_body(struct parser *parser)
     trace_pointers(function);
     trace_values(function);
     trace_arrays(function);
+    if (function->is_users)
+        find_unset_registers(function);
+    if (!module->keeps_registers)
+        place_registers(function);
 }
 
 static void decode_one(struct function *function)
 {
-    if (function->is_decoded || !function->body || function->error) return;
+    if (function->is_decoded || !function->body || function->error)
+        return;
     function->is_decoded = true;
     struct parser *parser = allocate(sizeof *parser);
     *parser = (struct parser){.module = function->module,
@@ -174,37 +195,54 @@ static void decode_one(struct function *function)
                               .function = function,
                               .cursor = function->body,
                               .line = function->body_line};
-    if (!setjmp(parser->escape)) parse_body(parser);
+    if (!setjmp(parser->escape))
+        parse_body(parser);
     function->error = parser->error;
     parser_free(parser);
 }
 
-bool function_decode(struct function *function)
+// A kernel's static shared memory is that of every function that it reaches.
+static void count_shared_bytes(struct function *kernel)
 {
-    if (function->is_decoded) return !function->error;
-    LIST(struct function *) reached = {0};
     struct table seen = {0};
-    PUSH(&reached, function);
-    for (size_t i = 0; i < reached.count; i++) {
-        struct function *caller = reached.items[i];
-        decode_one(caller);
-        if (caller->error) continue;
-        EACH (instruction, &caller->instructions) {
-            struct function *callee = instruction->call ? instruction->call->callee : NULL;
+    EACH (function, &kernel->reached) {
+        EACH (instruction, &(*function)->instructions) {
             const struct variable *variable = instruction->variable;
-            if (callee && !table_get(&seen, callee->name)) {
-                table_put(&seen, callee->name, callee);
-                PUSH(&reached, callee);
-            }
-            if (variable && variable->space == SHARED && !table_get(&seen, variable->name)) {
-                table_put(&seen, variable->name, caller);
-                if (variable->bytes)
-                    function->shared_bytes = round_up(function->shared_bytes, variable->alignment) + variable->bytes;
-            }
+            if (!variable || variable->space != SHARED || !variable->bytes || table_get(&seen, variable->name))
+                continue;
+
+            table_put(&seen, variable->name, kernel);
+            kernel->shared_bytes = round_up(kernel->shared_bytes, variable->alignment) + variable->bytes;
         }
     }
-    CLEAR(&reached);
     table_free(&seen);
-    if (function->is_kernel && !function->error) read_machine_code(function);
+}
+
+static void reach(struct function *root, struct function *function)
+{
+    EACH (known, &root->reached)
+        if (*known == function)
+            return;
+
+    decode_one(function);
+    if (function->body && !function->error)
+        PUSH(&root->reached, function);
+}
+
+bool function_decode(struct function *function)
+{
+    if (function->reached.count || function->error)
+        return !function->error;
+
+    reach(function, function);
+    for (size_t i = 0; i < function->reached.count; i++)
+        EACH (instruction, &function->reached.items[i]->instructions)
+            if (instruction->call && instruction->call->callee)
+                reach(function, instruction->call->callee);
+
+    if (function->is_kernel && !function->error) {
+        count_shared_bytes(function);
+        read_machine_code(function);
+    }
     return !function->error;
 }

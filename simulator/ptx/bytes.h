@@ -9,7 +9,8 @@ struct bytes {
 
 static inline struct bytes slice(struct bytes whole, uint64_t offset, uint64_t size)
 {
-    if (offset >= whole.size) return (struct bytes){NULL, 0};
+    if (offset >= whole.size)
+        return (struct bytes){NULL, 0};
     return (struct bytes){whole.data + offset, MIN(size, whole.size - offset)};
 }
 
@@ -17,7 +18,8 @@ static inline uint64_t number_at(struct bytes whole, uint64_t offset, size_t siz
 {
     uint64_t number = 0;
     struct bytes part = slice(whole, offset, size);
-    if (part.size) memcpy(&number, part.data, part.size);
+    if (part.size)
+        memcpy(&number, part.data, part.size);
     return number;
 }
 

@@ -38,7 +38,8 @@ static struct bytes section(struct bytes elf, const char *prefix, const char *na
     for (uint64_t i = 0; i < FIELD(elf, Elf64_Ehdr, e_shnum); i++) {
         struct bytes header = section_header(elf, i);
         const char *found = string_at(names, FIELD(header, Elf64_Shdr, sh_name));
-        if (starts_with(found, prefix) && strcmp(found + strlen(prefix), name) == 0) return section_body(elf, header);
+        if (starts_with(found, prefix) && strcmp(found + strlen(prefix), name) == 0)
+            return section_body(elf, header);
     }
     return (struct bytes){0};
 }
@@ -47,7 +48,8 @@ static uint64_t symbol_index(struct bytes elf, const char *name)
 {
     struct bytes symbols = section(elf, ".symtab", ""), names = section(elf, ".strtab", "");
     for (uint64_t i = 0; i < symbols.size / sizeof(Elf64_Sym); i++)
-        if (strcmp(string_at(names, number_at(symbols, i * sizeof(Elf64_Sym), 4)), name) == 0) return i;
+        if (strcmp(string_at(names, number_at(symbols, i * sizeof(Elf64_Sym), 4)), name) == 0)
+            return i;
     return 0;
 }
 
@@ -70,11 +72,14 @@ static uint64_t own_code_bytes(struct bytes elf, uint64_t symbol)
 static void read_attributes(struct bytes info, uint64_t symbol, struct machine_code *machine)
 {
     for (uint64_t at = 0; at < info.size; at += 4) {
-        if (number_at(info, at, 1) != FORMAT_SIZED) continue;
+        if (number_at(info, at, 1) != FORMAT_SIZED)
+            continue;
         uint64_t attribute = number_at(info, at + 1, 1), value = number_at(info, at + 8, 4);
         if (number_at(info, at + 4, 4) == symbol) {
-            if (attribute == ATTRIBUTE_REGISTERS) machine->registers = (int)MIN(value, 255);
-            if (attribute == ATTRIBUTE_FRAME_BYTES) machine->stack_bytes = (int)MIN(value, WINDOW_MIDDLE);
+            if (attribute == ATTRIBUTE_REGISTERS)
+                machine->registers = (int)MIN(value, 255);
+            if (attribute == ATTRIBUTE_FRAME_BYTES)
+                machine->stack_bytes = (int)MIN(value, WINDOW_MIDDLE);
         }
         at += number_at(info, at + 2, 2);
     }
@@ -86,7 +91,8 @@ static uint64_t line_program_start(struct bytes elf, uint64_t symbol)
     struct bytes plain = section(elf, ".rel", ".nv_debug_line_sass");
     struct bytes table = plain.size ? plain : section(elf, ".rela", ".nv_debug_line_sass");
     for (uint64_t at = 0; at < table.size; at += plain.size ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela))
-        if (ELF64_R_SYM(number_at(table, at + 8, 8)) == symbol) return number_at(table, at, 8) + 8;
+        if (ELF64_R_SYM(number_at(table, at + 8, 8)) == symbol)
+            return number_at(table, at, 8) + 8;
     return UINT64_MAX;
 }
 
@@ -94,7 +100,8 @@ static uint64_t read_leb128(struct bytes program, uint64_t *at, bool is_signed)
 {
     uint64_t value = 0, byte = 0x80;
     int shift = 0;
-    for (; byte & 0x80 && shift < 63; shift += 7) value |= ((byte = number_at(program, (*at)++, 1)) & 0x7f) << shift;
+    for (; byte & 0x80 && shift < 63; shift += 7)
+        value |= ((byte = number_at(program, (*at)++, 1)) & 0x7f) << shift;
     return is_signed && byte & 0x40 ? value | -(1ull << shift) : value;
 }
 
@@ -107,20 +114,25 @@ static void read_lines(struct bytes program, uint64_t at, struct code code)
     uint64_t address = 0, line = 1, filled = 0, row_line = 0;
     while (at < program.size) {
         uint64_t opcode = number_at(program, at++, 1);
-        if (opcode == END_SEQUENCE) break;
+        if (opcode == END_SEQUENCE)
+            break;
         if (opcode >= opcode_base) {
             address += (opcode - opcode_base) / line_range;
             line += line_base + (opcode - opcode_base) % line_range;
         } else if (opcode != COPY) {
             uint64_t operand = opcode <= SET_COLUMN ? read_leb128(program, &at, opcode == ADVANCE_LINE) : 0;
-            if (opcode == ADVANCE_ADDRESS) address += operand;
-            if (opcode == ADVANCE_LINE) line += operand;
+            if (opcode == ADVANCE_ADDRESS)
+                address += operand;
+            if (opcode == ADVANCE_LINE)
+                line += operand;
             continue;
         }
-        while (filled < MIN(code.count, address / INSTRUCTION_BYTES)) code.items[filled++].ptx_line = (int)row_line;
+        while (filled < MIN(code.count, address / INSTRUCTION_BYTES))
+            code.items[filled++].ptx_line = (int)row_line;
         row_line = line;
     }
-    while (filled < code.count) code.items[filled++].ptx_line = (int)row_line;
+    while (filled < code.count)
+        code.items[filled++].ptx_line = (int)row_line;
 }
 
 static struct code decode(struct bytes text)
@@ -132,7 +144,8 @@ static struct code decode(struct bytes text)
         struct bytes bits = slice(text, (instruction - code.items) * INSTRUCTION_BYTES, INSTRUCTION_BYTES);
         instruction->opcode = number_at(bits, 0, 2) & 0xfff;
         instruction->closes_loop = instruction->opcode == BRANCH && number_at(bits, 8, 2) == 0xffff; // leads back
-        if (instruction->opcode != LOCAL_LOAD && instruction->opcode != LOCAL_STORE) continue;
+        if (instruction->opcode != LOCAL_LOAD && instruction->opcode != LOCAL_STORE)
+            continue;
         instruction->bytes = bytes_by_code[number_at(bits, 9, 1) >> 1 & 7];
         instruction->frame_offset = number_at(bits, 3, 1) == STACK_POINTER ? (int)number_at(bits, 5, 3) : -1;
     }
@@ -144,9 +157,11 @@ static struct code decode(struct bytes text)
 static void move_out_of_loops(struct code code)
 {
     EACH (branch, &code) {
-        if (!branch->closes_loop) continue;
+        if (!branch->closes_loop)
+            continue;
         struct machine_instruction *next = branch + 1, *end = code.items + code.count;
-        while (next < end && next->ptx_line == branch->ptx_line && !next->closes_loop) next++;
+        while (next < end && next->ptx_line == branch->ptx_line && !next->closes_loop)
+            next++;
         for (struct machine_instruction *between = branch + 1; between < next && next < end; between++)
             between->ptx_line = next->ptx_line;
     }
@@ -157,12 +172,14 @@ static bool mark_listed_spills(struct bytes info, struct code code)
 {
     bool has_found = false;
     for (uint64_t at = 0; at < info.size; at += 4) {
-        if (number_at(info, at, 1) != FORMAT_SIZED) continue;
+        if (number_at(info, at, 1) != FORMAT_SIZED)
+            continue;
         struct bytes list = slice(info, at + 4, number_at(info, at + 2, 2));
         if (number_at(info, at + 1, 1) == ATTRIBUTE_ANNOTATIONS) {
             for (uint64_t pair = 0; number_at(list, pair, 4) == ANNOTATION_SPILL; pair += 8) {
                 uint64_t index = number_at(list, pair + 4, 4) / INSTRUCTION_BYTES;
-                if (index < code.count) has_found = code.items[index].is_spill = true;
+                if (index < code.count)
+                    has_found = code.items[index].is_spill = true;
             }
         }
         at += list.size;
@@ -174,7 +191,8 @@ static bool may_access_stack(const struct module *module, int ptx_line)
 {
     EACH (each, &module->instructions) {
         const struct instruction *instruction = *each;
-        if (instruction->ptx_line != ptx_line) continue;
+        if (instruction->ptx_line != ptx_line)
+            continue;
         enum space space = instruction->space;
         return is_memory_access(instruction) && (space == LOCAL || space == GENERIC || space == CALL);
     }
@@ -190,7 +208,8 @@ static void infer_spills(const struct module *module, struct code code)
         if (instruction->bytes && instruction->frame_offset >= 0 && instruction->frame_offset < first_offset &&
             !may_access_stack(module, instruction->ptx_line))
             first_offset = instruction->frame_offset;
-    EACH (instruction, &code) instruction->is_spill = instruction->bytes && instruction->frame_offset >= first_offset;
+    EACH (instruction, &code)
+        instruction->is_spill = instruction->bytes && instruction->frame_offset >= first_offset;
 }
 
 void read_machine_code(struct function *kernel)
@@ -199,9 +218,11 @@ void read_machine_code(struct function *kernel)
     struct bytes elf = {kernel->module->cubin, kernel->module->cubin_bytes};
     machine->registers = REGISTERS_IF_UNKNOWN;
     uint64_t symbol = symbol_index(elf, kernel->name);
-    if (!symbol) return;
+    if (!symbol)
+        return;
     read_attributes(section(elf, ".nv.info", ""), symbol, machine);
-    if (!machine->stack_bytes) return;
+    if (!machine->stack_bytes)
+        return;
 
     struct code code = decode(section(elf, ".text.", kernel->name));
     read_lines(section(elf, ".nv_debug_line_sass", ""), line_program_start(elf, symbol), code);
@@ -213,7 +234,8 @@ void read_machine_code(struct function *kernel)
     // The functions that a kernel calls are copied in after it. `ptxas -v` gives their spills under their own names.
     uint64_t own_count = own_code_bytes(elf, symbol) / INSTRUCTION_BYTES;
     EACH (instruction, &code) {
-        if (!instruction->bytes) continue;
+        if (!instruction->bytes)
+            continue;
         bool is_store = instruction->opcode == LOCAL_STORE;
         PUSH(&machine->local_accesses, {instruction->ptx_line, instruction->bytes, is_store, instruction->is_spill});
         if (instruction->is_spill && (uint64_t)(instruction - code.items) < own_count)

@@ -15,7 +15,8 @@ const struct type_traits types[TYPE_COUNT] = {
 enum type type_named(const char *name)
 {
     for (int type = PRED; type < TYPE_COUNT; type++)
-        if (strcmp(name, types[type].name) == 0) return type;
+        if (strcmp(name, types[type].name) == 0)
+            return type;
     return NO_TYPE;
 }
 
@@ -24,10 +25,13 @@ static struct relocation parse_relocation(struct parser *parser)
 {
     struct relocation relocation = {0};
     bool is_generic = accept(parser, "generic");
-    if (is_generic) expect(parser, "(");
+    if (is_generic)
+        expect(parser, "(");
     relocation.name = expect_word(parser);
-    if (is_generic) expect(parser, ")");
-    if (accept(parser, "+")) relocation.addend = (int64_t)expect_number(parser, S64);
+    if (is_generic)
+        expect(parser, ")");
+    if (accept(parser, "+"))
+        relocation.addend = (int64_t)expect_number(parser, S64);
     return relocation;
 }
 
@@ -35,10 +39,12 @@ static void parse_initialiser(struct parser *parser, struct variable *variable, 
 {
     size_t capacity = 0, item_bytes = types[type].bytes;
     for (; !looking_at(parser, ";"); accept(parser, ",")) {
-        if (accept(parser, "{") || accept(parser, "}")) continue;
+        if (accept(parser, "{") || accept(parser, "}"))
+            continue;
         if (variable->initial_bytes + item_bytes > capacity) {
             uint8_t *larger = arena_allocate(&parser->module->arena, capacity = 2 * capacity + 64);
-            if (variable->initial) memcpy(larger, variable->initial, variable->initial_bytes);
+            if (variable->initial)
+                memcpy(larger, variable->initial, variable->initial_bytes);
             variable->initial = larger;
         }
         bool is_name = parser->kind == WORD;
@@ -50,7 +56,8 @@ static void parse_initialiser(struct parser *parser, struct variable *variable, 
             relocation.bytes = (int)item_bytes;
             relocation.shift = value ? __builtin_ctzll(value) : 0;
             PUSH(&variable->relocations, relocation);
-            if (is_masked) expect(parser, ")");
+            if (is_masked)
+                expect(parser, ")");
         }
         memcpy(variable->initial + variable->initial_bytes, &value, item_bytes);
         variable->initial_bytes += item_bytes;
@@ -68,7 +75,8 @@ struct variable *parse_variable(struct parser *parser, enum space space)
         const char *word = expect_word(parser) + 1;
         if (ends_with(word, "align")) {
             uint64_t alignment = expect_number(parser, U32);
-            if (!type) variable->alignment = MIN(alignment, 1024); // after the type, it is about the pointee
+            if (!type)
+                variable->alignment = MIN(alignment, 1024); // after the type, it is about the pointee
         } else if (strcmp(word, "attribute") == 0) {
             expect(parser, "(");
             expect(parser, ".managed");
@@ -81,9 +89,11 @@ struct variable *parse_variable(struct parser *parser, enum space space)
         }
     }
     variable->name = expect_word(parser);
-    if (!types[type].bytes) parser_fail(parser, "the type of variable %.80s", variable->name);
+    if (!types[type].bytes)
+        parser_fail(parser, "the type of variable %.80s", variable->name);
     variable->bytes = types[type].bytes * elements;
-    if (!variable->alignment) variable->alignment = variable->bytes;
+    if (!variable->alignment)
+        variable->alignment = variable->bytes;
     while (accept(parser, "[")) {
         uint64_t length = looking_at(parser, "]") ? 0 : expect_number(parser, U64);
         if (length >= VARIABLE_LIMIT_BYTES || (variable->bytes *= length) >= VARIABLE_LIMIT_BYTES)
@@ -92,7 +102,8 @@ struct variable *parse_variable(struct parser *parser, enum space space)
     }
     if (space == GLOBAL || space == CONSTANT) {
         PUSH(&parser->module->variables, variable);
-        if (accept(parser, "=")) parse_initialiser(parser, variable, type);
+        if (accept(parser, "="))
+            parse_initialiser(parser, variable, type);
     }
     return variable;
 }
@@ -100,7 +111,8 @@ struct variable *parse_variable(struct parser *parser, enum space space)
 void place_variable(struct parser *parser, struct variable *variable, uint32_t *used_bytes, uint64_t base)
 {
     uint64_t offset = round_up(*used_bytes, variable->alignment);
-    if (offset + variable->bytes > WINDOW_MIDDLE) parser_fail(parser, "a stack frame of more than 512 KiB");
+    if (offset + variable->bytes > WINDOW_MIDDLE)
+        parser_fail(parser, "a stack frame of more than 512 KiB");
     variable->address = base + offset;
     *used_bytes = offset + variable->bytes;
 }

@@ -17,7 +17,8 @@ static struct entry newest_entry(struct bytes image, unsigned kind, int architec
     struct entry best = {0};
     for (struct bytes rest = slice(image, number_at(image, 6, 2), number_at(image, 8, 8)); rest.size;) {
         uint64_t header_bytes = number_at(rest, 4, 4), payload_bytes = number_at(rest, 8, 8);
-        if (!header_bytes || payload_bytes > rest.size) break;
+        if (!header_bytes || payload_bytes > rest.size)
+            break;
         struct entry entry = {slice(rest, header_bytes, payload_bytes), (int)number_at(rest, 28, 2),
                               number_at(rest, 40, 8) & COMPRESSED};
         if (number_at(rest, 0, 2) == kind && entry.architecture <= architecture &&
@@ -37,7 +38,8 @@ bool module_add_fatbin(struct module *module, const uint8_t *data, size_t bytes,
         module->error = "device code that is not a fat binary";
     else if (ptx.is_compressed)
         module->error = "compressed device code (compile with -Xfatbin -compress=false)";
-    if (module->error) return false;
+    if (module->error)
+        return false;
     module->architecture = MAX(module->architecture, ptx.architecture);
     if (cubin.payload.size && !cubin.is_compressed && !module->cubin) {
         module->cubin = arena_keep(&module->arena, duplicate(cubin.payload.data, cubin.payload.size));

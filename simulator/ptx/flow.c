@@ -2,13 +2,6 @@
 // and so catch up with the others at the place where their paths join.
 #include "parser.h"
 
-static bool ends_block(const struct instruction *instruction)
-{
-    static const bool ends[OPCODE_COUNT] = {[OP_bra] = true,  [OP_brx] = true, [OP_call] = true, [OP_ret] = true,
-                                            [OP_exit] = true, [OP_bar] = true, [OP_trap] = true};
-    return ends[instruction->opcode] || is_warp_collective(instruction);
-}
-
 static bool falls_through(const struct instruction *last)
 {
     int opcode = last->opcode;
@@ -22,7 +15,8 @@ static size_t jump_target(struct parser *parser, const struct jump *jump)
         char *key = format("%d:%s", scope, jump->label);
         const struct symbol *label = table_get(&parser->labels, key);
         free(key);
-        if (label) return label->operand.offset;
+        if (label)
+            return label->operand.offset;
     }
     parser_fail(parser, "a jump to the unknown label %.80s", jump->label);
 }
@@ -39,11 +33,15 @@ static int visit(struct ordering *order, struct basic_block *block);
 static int visit_successors(struct ordering *order, const struct basic_block *block, int head, bool *loops)
 {
     for (int i = 0; i <= block->target_count; i++) {
-        struct basic_block *successor = i < block->target_count ? block->targets[i] : block->next;
-        if (!successor) continue;
-        int number = order->number[successor - order->blocks];
-        if (!number) number = visit(order, successor);
-        if (number > head) continue;
+        struct basic_block *next = successor(block, i);
+        if (!next)
+            continue;
+
+        int number = order->number[next - order->blocks];
+        if (!number)
+            number = visit(order, next);
+        if (number > head)
+            continue;
         head = number;
         *loops = true;
     }
@@ -57,7 +55,8 @@ static int visit(struct ordering *order, struct basic_block *block)
     *number = ++order->counter;
     bool loops = false;
     int head = visit_successors(order, block, *number, &loops);
-    if (head != *number) return head;
+    if (head != *number)
+        return head;
     *number = DONE;
     for (struct basic_block *member; (member = order->stack[--order->stack_size]) != block;)
         order->number[member - order->blocks] = 0;
@@ -87,6 +86,23 @@ static void rank_blocks(struct function *function)
     }
 }
 
+// A loop's blocks have adjacent ranks, so one pass in order of rank finds how the loops nest.
+static void nest_loops(struct function *function)
+{
+    const struct basic_block *loop = NULL;
+    for (int rank = 0; rank < function->ranked_count; rank++) {
+        struct basic_block *block = function->ranked[rank];
+        while (loop && !is_in_loop(block, loop))
+            loop = loop->outer_loop;
+
+        if (block->loop_size) {
+            block->outer_loop = loop;
+            loop = block;
+        }
+        block->loop = loop;
+    }
+}
+
 void build_basic_blocks(struct parser *parser)
 {
     enum { BLOCK_LIMIT = 30000 }; // visit() recurses once per block
@@ -96,23 +112,28 @@ void build_basic_blocks(struct parser *parser)
     size_t count = function->instructions.count;
     bool *is_target = arena_allocate(arena, count);
     size_t *block_of = arena_allocate(arena, count * sizeof *block_of);
-    EACH (jump, &parser->jumps) is_target[jump_target(parser, jump)] = true;
+    EACH (jump, &parser->jumps)
+        is_target[jump_target(parser, jump)] = true;
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || is_target[i] || ends_block(&instructions[i - 1]))
+        if (i == 0 || is_target[i] || ends_basic_block(&instructions[i - 1]))
             PUSH(&function->blocks, {.first = &instructions[i]});
         LAST(&function->blocks)->end = &instructions[i + 1];
         block_of[i] = function->blocks.count - 1;
     }
-    if (function->blocks.count > BLOCK_LIMIT) parser_fail(parser, "a function with this many branches");
+    if (function->blocks.count > BLOCK_LIMIT)
+        parser_fail(parser, "a function with this many branches");
     struct basic_block *blocks = function->blocks.items;
     struct basic_block **targets = arena_allocate(arena, parser->jumps.count * sizeof(struct basic_block *));
     EACH (jump, &parser->jumps) {
         struct basic_block *block = &blocks[block_of[jump->instruction]];
-        if (!block->targets) block->targets = targets;
+        if (!block->targets)
+            block->targets = targets;
         *targets++ = &blocks[block_of[jump_target(parser, jump)]];
         block->target_count++;
     }
     EACH (block, &function->blocks)
-        if (falls_through(block->end - 1)) block->next = block + 1;
+        if (falls_through(block->end - 1))
+            block->next = block + 1;
     rank_blocks(function);
+    nest_loops(function);
 }

@@ -52,6 +52,9 @@ static const struct modifier {
     {"release", .flags = RELAXED | RELEASE},
     {"acq_rel", .flags = RELAXED | RELEASE},
     {"cta", .flags = BLOCK_SCOPE},
+    {"sys", .flags = SYSTEM_SCOPE},
+    {"cg", .flags = UNCACHED},
+    {"cv", .flags = UNCACHED},
     {"nc", .flags = READ_ONLY},
     {"warp", .flags = WARP},
     {"red", .flags = REDUCE},
@@ -61,8 +64,8 @@ static const struct modifier {
 
 // Hints, and the names of defaults.
 static const char *const ignored[] = {
-    "sync", "aligned", "gpu", "sys", "gl",   "sc",    "weak", "ca", "cg",   "cs",
-    "lu",   "cv",      "wb",  "wt",  "wrap", "noftz", "L1",   "L2", "wait", "launch_dependents"};
+    "sync", "aligned",          "gpu", "gl", "sc", "weak", "ca", "cs", "lu", "wb", "wt", "wrap", "noftz", "L1", "L2",
+    "wait", "launch_dependents"};
 
 static bool apply_modifier(struct instruction *instruction, const char *name)
 {
@@ -75,20 +78,24 @@ static bool apply_modifier(struct instruction *instruction, const char *name)
         return true;
     }
     for (size_t mode = 1; mode < COUNT(modes); mode++) {
-        if (strcmp(name, modes[mode]) != 0) continue;
+        if (strcmp(name, modes[mode]) != 0)
+            continue;
         *(instruction->mode ? &instruction->combine : &instruction->mode) = mode;
         return true;
     }
     for (const struct modifier *modifier = modifiers; modifier < modifiers + COUNT(modifiers); modifier++) {
-        if (strcmp(name, modifier->name) != 0) continue;
+        if (strcmp(name, modifier->name) != 0)
+            continue;
         instruction->flags |= modifier->flags;
         instruction->space |= modifier->space;
         instruction->rounding |= modifier->rounding;
-        if (modifier->elements) instruction->elements = modifier->elements;
+        if (modifier->elements)
+            instruction->elements = modifier->elements;
         return instruction->space <= PARAM;
     }
     for (size_t i = 0; i < COUNT(ignored); i++)
-        if (strcmp(name, ignored[i]) == 0) return true;
+        if (strcmp(name, ignored[i]) == 0)
+            return true;
     return (starts_with(name, "L1::") || starts_with(name, "L2::")) && !ends_with(name, "cache_hint");
 }
 
@@ -99,14 +106,17 @@ static bool parse_spelling(struct instruction *instruction)
     const char *name = strsep(&rest, ".");
     bool has_result = false;
     for (const struct opcode_row *row = opcodes; row < opcodes + COUNT(opcodes); row++) {
-        if (strcmp(name, row->name) != 0) continue;
+        if (strcmp(name, row->name) != 0)
+            continue;
         instruction->opcode = row->opcode;
         has_result = row->has_result;
     }
     while (rest)
-        if (!apply_modifier(instruction, strsep(&rest, "."))) instruction->opcode = OP_unsupported;
+        if (!apply_modifier(instruction, strsep(&rest, ".")))
+            instruction->opcode = OP_unsupported;
     free(copy);
-    if (instruction->opcode == OP_bar && instruction->flags & WARP) instruction->opcode = OP_syncwarp;
+    if (instruction->opcode == OP_bar && instruction->flags & WARP)
+        instruction->opcode = OP_syncwarp;
     return has_result || (instruction->opcode == OP_bar && instruction->flags & REDUCE);
 }
 
@@ -139,27 +149,33 @@ static bool takes_pairs(const struct instruction *instruction)
 
 static void parse_results(struct parser *parser, struct instruction *instruction)
 {
-    if (takes_pairs(instruction) && (instruction->out_count = accept_vector_register(parser, instruction->out))) return;
+    if (takes_pairs(instruction) && (instruction->out_count = accept_vector_register(parser, instruction->out)))
+        return;
     bool is_vector = accept(parser, "{");
     do {
-        if (instruction->out_count == COUNT(instruction->out)) parser_fail(parser, "this many results");
+        if (instruction->out_count == COUNT(instruction->out))
+            parser_fail(parser, "this many results");
         struct operand result = accept(parser, "_") ? (struct operand){0} : register_named(parser, expect_word(parser));
         instruction->out[instruction->out_count++] = result;
     } while (accept(parser, is_vector ? "," : "|"));
-    if (is_vector) expect(parser, "}");
+    if (is_vector)
+        expect(parser, "}");
 }
 
 static void parse_sources(struct parser *parser, struct instruction *instruction)
 {
     while (!looking_at(parser, ";")) {
-        if (accept(parser, ",") || accept(parser, "{") || accept(parser, "}")) continue;
+        if (accept(parser, ",") || accept(parser, "{") || accept(parser, "}"))
+            continue;
         if (takes_pairs(instruction) && instruction->in_count == (instruction->opcode == OP_st)) {
             int count = accept_vector_register(parser, instruction->in + instruction->in_count);
             instruction->in_count += count;
-            if (count) continue;
+            if (count)
+                continue;
         }
         int index = instruction->in_count++;
-        if (index == COUNT(instruction->in)) parser_fail(parser, "this many operands");
+        if (index == COUNT(instruction->in))
+            parser_fail(parser, "this many operands");
         bool is_address = index == 0 && (is_memory_access(instruction) || looking_at(parser, "["));
         instruction->in[index] = is_address ? parse_address(parser, instruction)
                                             : parse_operand(parser, instruction, source_type(instruction, index));
@@ -169,7 +185,8 @@ static void parse_sources(struct parser *parser, struct instruction *instruction
 static const struct variable *parse_call_variable(struct parser *parser)
 {
     const struct symbol *symbol = find_in_scope(parser, expect_word(parser));
-    if (!symbol || !symbol->variable || symbol->variable->space != CALL) parser_fail(parser, "this form of call");
+    if (!symbol || !symbol->variable || symbol->variable->space != CALL)
+        parser_fail(parser, "this form of call");
     return symbol->variable;
 }
 
@@ -192,17 +209,26 @@ static void parse_call(struct parser *parser, struct instruction *instruction)
         instruction->in[instruction->in_count++] = register_named(parser, name);
     if (accept(parser, ",") && accept(parser, "(")) {
         for (; !accept(parser, ")"); accept(parser, ",")) {
-            if (call->argument_count == ARGUMENT_LIMIT) parser_fail(parser, "this many arguments");
+            if (call->argument_count == ARGUMENT_LIMIT)
+                parser_fail(parser, "this many arguments");
             call->arguments[call->argument_count++] = parse_call_variable(parser);
         }
     }
+}
+
+// A barrier has a number, perhaps a count of threads, and last a predicate if it reduces. bar.arrive needs the count.
+static bool is_well_formed_barrier(const struct instruction *barrier)
+{
+    int numbers = barrier->in_count - (barrier->flags & REDUCE ? 1 : 0);
+    return numbers == 2 || (numbers == 1 && !(barrier->flags & ARRIVE));
 }
 
 // The executor indexes operands by these counts, so text that breaks them must not reach it.
 static bool is_well_formed(const struct instruction *instruction)
 {
     int elements = instruction->elements;
-    if (is_memory_access(instruction) && (!access_bytes(instruction) || !instruction->in_count)) return false;
+    if (is_memory_access(instruction) && (!access_bytes(instruction) || !instruction->in_count))
+        return false;
     switch (instruction->opcode) {
     case OP_ld: return instruction->out_count == elements;
     case OP_st: return instruction->in_count == elements + 1;
@@ -214,7 +240,7 @@ static bool is_well_formed(const struct instruction *instruction)
     case OP_redux: return instruction->in_count == 2;
     case OP_syncwarp:
     case OP_brx: return instruction->in_count == 1;
-    case OP_bar: return instruction->in_count == 1 + !!(instruction->flags & REDUCE) && !(instruction->flags & ARRIVE);
+    case OP_bar: return is_well_formed_barrier(instruction);
     default: return elements == 1;
     }
 }
@@ -233,11 +259,12 @@ void parse_instruction(struct parser *parser, const char *spelling, struct opera
     } else if (instruction->opcode == OP_call) {
         parse_call(parser, instruction);
     } else if (instruction->opcode != OP_unsupported || is_three_way_sum(spelling)) {
-        if (has_result || is_three_way_sum(spelling)) parse_results(parser, instruction);
+        if (has_result || is_three_way_sum(spelling))
+            parse_results(parser, instruction);
         parse_sources(parser, instruction);
     }
-    if (instruction->opcode == OP_bar && instruction->in_count == 2 && !(instruction->flags & REDUCE))
-        instruction->spelling = arena_keep(&parser->module->arena, format("%s for part of a block", spelling));
-    if (!split_last_instruction(parser) && !is_well_formed(instruction)) instruction->opcode = OP_unsupported;
-    while (parser->kind != END && !accept(parser, ";")) advance(parser);
+    if (!split_last_instruction(parser) && !is_well_formed(instruction))
+        instruction->opcode = OP_unsupported;
+    while (parser->kind != END && !accept(parser, ";"))
+        advance(parser);
 }

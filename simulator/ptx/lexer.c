@@ -27,7 +27,8 @@ static const char *skip_blanks(struct parser *parser, const char *at)
         } else if (at[0] == '/' && at[1] == '/') {
             at += strcspn(at, "\n");
         } else if (at[0] == '/' && at[1] == '*') {
-            for (at += 2; *at && !starts_with(at, "*/"); at++) parser->line += *at == '\n';
+            for (at += 2; *at && !starts_with(at, "*/"); at++)
+                parser->line += *at == '\n';
             at += *at ? 2 : 0;
         } else {
             return at;
@@ -42,11 +43,13 @@ void advance(struct parser *parser)
         parser->kind = END;
     } else if (*start == '"') {
         parser->kind = STRING;
-        for (end++; *end && *end != '"'; end++) end += end[0] == '\\' && end[1];
+        for (end++; *end && *end != '"'; end++)
+            end += end[0] == '\\' && end[1];
         end += *end == '"';
     } else if (is_word_character(*start)) {
         parser->kind = isdigit((unsigned char)*start) ? NUMBER : WORD;
-        while (is_word_character(*end) || starts_with(end, "::")) end += *end == ':' ? 2 : 1;
+        while (is_word_character(*end) || starts_with(end, "::"))
+            end += *end == ':' ? 2 : 1;
     } else {
         parser->kind = PUNCTUATION;
         end++;
@@ -70,18 +73,21 @@ bool looking_at(const struct parser *parser, const char *text)
 bool accept(struct parser *parser, const char *text)
 {
     bool found = looking_at(parser, text);
-    if (found) advance(parser);
+    if (found)
+        advance(parser);
     return found;
 }
 
 void expect(struct parser *parser, const char *text)
 {
-    if (!accept(parser, text)) parser_fail(parser, "'%.40s' where '%s' belongs", parser->token, text);
+    if (!accept(parser, text))
+        parser_fail(parser, "'%.40s' where '%s' belongs", parser->token, text);
 }
 
 const char *expect_word(struct parser *parser)
 {
-    if (parser->kind != WORD) parser_fail(parser, "'%.40s' where a name belongs", parser->token);
+    if (parser->kind != WORD)
+        parser_fail(parser, "'%.40s' where a name belongs", parser->token);
     const char *word = arena_keep(&parser->module->arena, duplicate(parser->token, strlen(parser->token)));
     advance(parser);
     return word;
@@ -104,7 +110,8 @@ static uint64_t float_bits(double value, enum type type)
 uint64_t expect_number(struct parser *parser, enum type type)
 {
     bool negative = accept(parser, "-");
-    if (parser->kind != NUMBER) parser_fail(parser, "'%.40s' where a number belongs", parser->token);
+    if (parser->kind != NUMBER)
+        parser_fail(parser, "'%.40s' where a number belongs", parser->token);
     const char *text = parser->token;
     int prefix = text[0] == '0' ? tolower((unsigned char)text[1]) : 0;
     uint64_t bits;
@@ -115,14 +122,18 @@ uint64_t expect_number(struct parser *parser, enum type type)
             float f32;
         } number = {strtoull(text + 2, NULL, 16)};
         bits = number.bits;
-        if (prefix == 'f' && type == F64) bits = float_bits(number.f32, type);
-        if (prefix == 'd' && type == F32) bits = float_bits(number.f64, type);
-        if (negative) bits ^= 1ull << (types[type].bytes == 8 ? 63 : 31);
+        if (prefix == 'f' && type == F64)
+            bits = float_bits(number.f32, type);
+        if (prefix == 'd' && type == F32)
+            bits = float_bits(number.f64, type);
+        if (negative)
+            bits ^= 1ull << (types[type].bytes == 8 ? 63 : 31);
     } else if (strchr(text, '.') || type == F32 || type == F64) {
         bits = float_bits(negative ? -strtod(text, NULL) : strtod(text, NULL), type);
     } else {
         bits = prefix == 'b' ? strtoull(text + 2, NULL, 2) : strtoull(text, NULL, 0);
-        if (negative) bits = -bits;
+        if (negative)
+            bits = -bits;
     }
     advance(parser);
     return bits;
@@ -138,8 +149,10 @@ void skip_braces(struct parser *parser)
 {
     expect(parser, "{");
     for (int depth = 1; depth; advance(parser)) {
-        if (parser->kind == END) parser_fail(parser, "a missing '}'");
-        if (parser->kind == PUNCTUATION) depth += (*parser->token == '{') - (*parser->token == '}');
+        if (parser->kind == END)
+            parser_fail(parser, "a missing '}'");
+        if (parser->kind == PUNCTUATION)
+            depth += (*parser->token == '{') - (*parser->token == '}');
     }
 }
 

@@ -21,12 +21,15 @@ struct symbol *module_find(const struct module *module, int unit, const char *na
 
 uint64_t symbol_address(struct module *module, const struct symbol *symbol)
 {
-    if (symbol->function) return FUNCTION_ADDRESS + 16ull * symbol->function->index;
+    if (symbol->function)
+        return FUNCTION_ADDRESS + 16ull * symbol->function->index;
     struct variable *variable = symbol->variable;
     if (variable->space == SHARED && !variable->address) {
-        if (!module->shared_windows.count) PUSH(&module->shared_windows, NULL);
+        if (!module->shared_windows.count)
+            PUSH(&module->shared_windows, NULL);
         variable->address = WINDOW_ADDRESS(variable->is_extern ? 0 : module->shared_windows.count);
-        if (!variable->is_extern) PUSH(&module->shared_windows, variable);
+        if (!variable->is_extern)
+            PUSH(&module->shared_windows, variable);
     }
     return variable->address;
 }
@@ -36,8 +39,10 @@ static void publish(struct parser *parser, const char *name, struct symbol symbo
     struct table *names = &parser->module->names;
     if (is_defined || !find_in_unit(parser->module, parser->unit, name))
         *declare(parser, names, parser->unit, name) = symbol;
-    if (is_defined) *declare(parser, names, ANY_UNIT, name) = symbol;
-    if (is_defined && is_visible) *declare(parser, names, VISIBLE, name) = symbol;
+    if (is_defined)
+        *declare(parser, names, ANY_UNIT, name) = symbol;
+    if (is_defined && is_visible)
+        *declare(parser, names, VISIBLE, name) = symbol;
 }
 
 static struct variable *parse_parameter(struct parser *parser, struct function *function)
@@ -60,10 +65,14 @@ static void parse_tuning_directive(struct parser *parser, struct function *funct
         return;
     }
     uint32_t product = 1;
-    for (; parser->kind == NUMBER; accept(parser, ",")) product *= expect_number(parser, U32);
-    if (ends_with(directive, "ntid")) function->max_threads = product;
-    if (strcmp(directive, ".minnctapersm") == 0) function->min_blocks = product;
-    if (strstr(directive, "cluster")) function->error = "thread block clusters";
+    for (; parser->kind == NUMBER; accept(parser, ","))
+        product *= expect_number(parser, U32);
+    if (ends_with(directive, "ntid"))
+        function->max_threads = product;
+    if (strcmp(directive, ".minnctapersm") == 0)
+        function->min_blocks = product;
+    if (strstr(directive, "cluster"))
+        function->error = "thread block clusters";
 }
 
 static void parse_function(struct parser *parser, bool is_kernel, bool is_visible)
@@ -81,7 +90,8 @@ static void parse_function(struct parser *parser, bool is_kernel, bool is_visibl
     if (accept(parser, "("))
         for (; !accept(parser, ")"); accept(parser, ","))
             PUSH(&function->parameters, parse_parameter(parser, function));
-    while (*parser->token == '.') parse_tuning_directive(parser, function);
+    while (*parser->token == '.')
+        parse_tuning_directive(parser, function);
     if (!accept(parser, ";")) {
         function->body = parser->token_start;
         function->body_line = parser->line;
@@ -94,7 +104,8 @@ static void parse_file(struct parser *parser)
 {
     struct unit *unit = &parser->module->units.items[parser->unit];
     uint64_t index = expect_number(parser, U32);
-    if (index > 10000 || parser->kind != STRING) parser_fail(parser, "a malformed .file");
+    if (index > 10000 || parser->kind != STRING)
+        parser_fail(parser, "a malformed .file");
     char *path = arena_allocate(&parser->module->arena, strlen(parser->token) + 1), *out = path;
     for (const char *in = parser->token + 1; *in && *in != '"';) {
         unsigned octal;
@@ -106,7 +117,8 @@ static void parse_file(struct parser *parser)
             *out++ = *in++;
         }
     }
-    while (unit->files.count <= index) PUSH(&unit->files, NULL);
+    while (unit->files.count <= index)
+        PUSH(&unit->files, NULL);
     unit->files.items[index] = path;
     skip_line(parser);
 }
@@ -121,7 +133,8 @@ static void parse_definition(struct parser *parser)
         return;
     }
     enum space space = accept(parser, ".global") ? GLOBAL : accept(parser, ".const") ? CONSTANT : SHARED;
-    if (space == SHARED && !accept(parser, ".shared")) parser_fail(parser, "the directive '%.40s'", parser->token);
+    if (space == SHARED && !accept(parser, ".shared"))
+        parser_fail(parser, "the directive '%.40s'", parser->token);
     struct variable *variable = parse_variable(parser, space);
     variable->is_extern = is_extern;
     publish(parser, variable->name, (struct symbol){.variable = variable}, is_visible, !is_extern);
@@ -150,8 +163,10 @@ bool module_add_ptx(struct module *module, const char *text, size_t bytes)
     *parser = (struct parser){.module = module, .unit = (int)module->units.count, .line = 1};
     PUSH(&module->units, {.text = arena_keep(&module->arena, duplicate(text, bytes))});
     parser->cursor = LAST(&module->units)->text;
-    if (!setjmp(parser->escape)) parse_outline(parser);
-    if (parser->error) module->error = parser->error;
+    if (!setjmp(parser->escape))
+        parse_outline(parser);
+    if (parser->error)
+        module->error = parser->error;
     parser_free(parser);
     return !module->error;
 }
@@ -165,11 +180,14 @@ void module_free(struct module *module)
         CLEAR(&function->blocks);
         CLEAR(&function->constants);
         CLEAR(&function->unset);
+        CLEAR(&function->reached);
         CLEAR(&function->machine.local_accesses);
         table_free(&function->names);
     }
-    EACH (variable, &module->variables) CLEAR(&(*variable)->relocations);
-    EACH (unit, &module->units) CLEAR(&unit->files);
+    EACH (variable, &module->variables)
+        CLEAR(&(*variable)->relocations);
+    EACH (unit, &module->units)
+        CLEAR(&unit->files);
     CLEAR(&module->units);
     CLEAR(&module->functions);
     CLEAR(&module->variables);

@@ -11,7 +11,8 @@ char *demangle(const char *name)
     static const char anonymous[] = "(anonymous namespace)::";
     int status;
     char *full = starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, &status) : NULL;
-    if (!full) return format("%s", name);
+    if (!full)
+        return format("%s", name);
     for (char *at; (at = strstr(full, anonymous));)
         memmove(at, at + strlen(anonymous), strlen(at) - strlen(anonymous) + 1);
     // Outside template arguments, a space ends the return type and a parenthesis starts the parameters.
@@ -19,8 +20,10 @@ char *demangle(const char *name)
     const char *start = full, *end = NULL;
     int depth = 0;
     for (const char *at = full; *at; at++) {
-        if (depth == 0 && !end && *at == ' ') start = at + 1;
-        if (depth == 0 && !end && *at == '(') end = at;
+        if (depth == 0 && !end && *at == ' ')
+            start = at + 1;
+        if (depth == 0 && !end && *at == '(')
+            end = at;
         depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
         if (depth == 0 && starts_with(at, ")::")) {
             start = at + 3;
@@ -46,6 +49,7 @@ bool is_toolkit_file(const char *path)
                                         "/newlib/",        "/libgcc/",
                                         "/libgomp/",       "<dummy>"};
     for (size_t i = 0; i < COUNT(marks); i++)
-        if (strstr(path, marks[i])) return true;
+        if (strstr(path, marks[i]))
+            return true;
     return false;
 }

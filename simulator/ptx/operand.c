@@ -18,10 +18,12 @@ struct symbol *find_in_scope(struct parser *parser, const char *name)
     size_t length = strlen(name);
     for (int scope = parser->scope; scope >= 0; scope = parser->scope_parents.items[scope]) {
         struct symbol *symbol = find_at(parser, scope, name, length);
-        if (symbol && !symbol->family_size) return symbol;
+        if (symbol && !symbol->family_size)
+            return symbol;
         for (size_t stem = length; stem > 1 && isdigit((unsigned char)name[stem - 1]);) {
             const struct symbol *family = find_at(parser, scope, name, --stem);
-            if (!family || !family->family_size) continue;
+            if (!family || !family->family_size)
+                continue;
             symbol = declare(parser, &parser->function->names, scope, name);
             symbol->operand.lane_bytes = family->operand.lane_bytes;
             return symbol;
@@ -33,9 +35,13 @@ struct symbol *find_in_scope(struct parser *parser, const char *name)
 struct operand new_register(struct parser *parser, int lane_bytes)
 {
     struct function *function = parser->function;
-    struct operand operand = {function->register_bytes, REGISTERS, lane_bytes};
-    function->register_bytes += MAX(SLOT_BYTES, LANES * lane_bytes);
-    if (function->register_bytes > REGISTER_FILE_LIMIT_BYTES) parser_fail(parser, "this many registers");
+    struct operand operand = {.offset = function->register_bytes,
+                              .slot = function->register_count++,
+                              .bank = REGISTERS,
+                              .lane_bytes = lane_bytes};
+    function->register_bytes += MAX(REGISTER_ALIGNMENT, LANES * lane_bytes);
+    if (function->register_bytes > REGISTER_FILE_LIMIT_BYTES)
+        parser_fail(parser, "this many registers");
     return operand;
 }
 
@@ -44,14 +50,16 @@ struct operand register_named(struct parser *parser, const char *name)
     struct symbol *symbol = find_in_scope(parser, name);
     if (!symbol || symbol->variable || symbol->function || symbol->is_pair)
         parser_fail(parser, "the register %.80s", name);
-    if (!symbol->operand.bank) symbol->operand = new_register(parser, symbol->operand.lane_bytes);
+    if (!symbol->operand.bank)
+        symbol->operand = new_register(parser, symbol->operand.lane_bytes);
     return symbol->operand;
 }
 
 int accept_vector_register(struct parser *parser, struct operand elements[static 2])
 {
     const struct symbol *symbol = parser->kind == WORD ? find_in_scope(parser, parser->token) : NULL;
-    if (!symbol || !symbol->is_pair) return 0;
+    if (!symbol || !symbol->is_pair)
+        return 0;
     const char *name = expect_word(parser);
     for (int i = 0; i < 2; i++)
         elements[i] = register_named(parser, arena_keep(&parser->module->arena, format("%s.%c", name, "xy"[i])));
@@ -61,13 +69,16 @@ int accept_vector_register(struct parser *parser, struct operand elements[static
 static struct operand constant(struct parser *parser, uint64_t value, enum type type)
 {
     int lane_bytes = type == PRED ? 0 : MAX(4, types[type].bytes);
-    if (type == PRED) value = value ? UINT32_MAX : 0;
+    if (type == PRED)
+        value = value ? UINT32_MAX : 0;
     uint64_t pattern = lane_bytes == 8 ? value : (value & UINT32_MAX) * 0x100000001;
     // Every constant takes 32 equal words, which serves either width.
     size_t count = parser->function->constants.count, at = count;
     for (size_t back = LANES; back <= MIN(count, (size_t)CONSTANTS_SEARCHED * LANES); back += LANES)
-        if (parser->function->constants.items[count - back] == pattern) at = count - back;
-    for (int lane = 0; at == count && lane < LANES; lane++) PUSH(&parser->function->constants, pattern);
+        if (parser->function->constants.items[count - back] == pattern)
+            at = count - back;
+    for (int lane = 0; at == count && lane < LANES; lane++)
+        PUSH(&parser->function->constants, pattern);
     return (struct operand){.offset = at * sizeof pattern, .bank = CONSTANTS, .lane_bytes = lane_bytes};
 }
 
@@ -82,11 +93,14 @@ static struct operand parse_name(struct parser *parser, struct instruction *inst
 {
 #define AS_SPELLING(name, spelling) spelling,
     static const char *const specials[] = {SPECIALS(AS_SPELLING)};
-    if (accept(parser, "_")) return (struct operand){0};
-    if (accept(parser, "WARP_SZ")) return constant(parser, LANES, type);
+    if (accept(parser, "_"))
+        return (struct operand){0};
+    if (accept(parser, "WARP_SZ"))
+        return constant(parser, LANES, type);
     for (size_t i = 0; i < COUNT(specials); i++)
         if (accept(parser, specials[i]))
-            return (struct operand){i * SPECIAL_BYTES, SPECIAL_REGISTERS, i >= CLOCK64 ? 8 : 4, false};
+            return (struct operand){
+                .offset = i * SPECIAL_BYTES, .bank = SPECIAL_REGISTERS, .lane_bytes = i >= CLOCK64 ? 8 : 4};
     const char *name = expect_word(parser);
     const struct symbol *symbol = find_in_scope(parser, name);
     if (!symbol) {
@@ -94,7 +108,8 @@ static struct operand parse_name(struct parser *parser, struct instruction *inst
         instruction->spelling = name;
         return constant(parser, 0, type);
     }
-    if (!symbol->variable && !symbol->function) return register_named(parser, name);
+    if (!symbol->variable && !symbol->function)
+        return register_named(parser, name);
     instruction->variable = symbol->variable;
     return constant(parser, symbol_address(parser->module, symbol) + (is_address ? 0 : parse_displacement(parser)),
                     U64);
@@ -116,10 +131,12 @@ struct operand parse_address(struct parser *parser, struct instruction *instruct
                                                : constant(parser, expect_number(parser, U64), U64);
     instruction->displacement = (int64_t)parse_displacement(parser);
     expect(parser, "]");
-    if (!base.lane_bytes) parser_fail(parser, "an address that is no number");
+    if (!base.lane_bytes)
+        parser_fail(parser, "an address that is no number");
     const struct variable *variable = instruction->variable;
     if (variable && (instruction->space == GENERIC || instruction->space == PARAM))
         instruction->space = variable->space;
-    if (!variable && instruction->space == PARAM && !parser->function->is_kernel) instruction->space = LOCAL;
+    if (!variable && instruction->space == PARAM && !parser->function->is_kernel)
+        instruction->space = LOCAL;
     return base;
 }

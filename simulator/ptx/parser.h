@@ -68,7 +68,12 @@ bool split_last_instruction(struct parser *parser);
 void build_basic_blocks(struct parser *parser);
 // values.c
 void trace_values(struct function *function);
+bool is_arithmetic(const struct instruction *instruction);
+// unset.c
+void find_unset_registers(struct function *function);
 // arrays.c
 void trace_arrays(struct function *function);
 // pointers.c
 void trace_pointers(struct function *function);
+// registers.c
+void place_registers(struct function *function);

@@ -1,8 +1,8 @@
 // PTX, decoded. Loading a module reads only its outline; a function's body is decoded when first needed.
 #pragma once
-#include "base/base.h"
+#include "basics.h"
 
-enum { LANES = 32, INSTRUCTION_LIMIT = 1 << 19 };
+enum { INSTRUCTION_LIMIT = 1 << 19 };
 
 enum type { NO_TYPE, PRED, B8, B16, B32, B64, U8, U16, U32, U64, S8, S16, S32, S64, F16, F16X2, F32, F64, TYPE_COUNT };
 extern const struct type_traits {
@@ -22,7 +22,7 @@ enum { WINDOW_BITS = 20, WINDOW_MIDDLE = 1 << (WINDOW_BITS - 1), SHARED_WINDOWS 
 #define GENERIC_LOCAL 0x108200000000ull
 #define PARAM_ADDRESS 0x108380000000ull
 #define FUNCTION_ADDRESS 0x108400000000ull
-enum { CALL_AREA_OFFSET = 1 << 28 }; // from a frame's local address to the address of its call arguments
+#define CALL_AREA_OFFSET (1ull << 31) // from a frame's local address to the address of its call arguments
 
 // Name, and whether the first operand is a result.
 // clang-format off
@@ -69,12 +69,18 @@ enum flag {
     REDUCE = 1 << 15,
     ARRIVE = 1 << 16,
     KEEP_NAN = 1 << 17,
-    PEEK = 1 << 18, // a plain load that only guesses for a later atomic
-    // From values.c.
-    ONLY_TESTED = 1 << 19,   // a load that is only compared for equality, to decide branches
-    MARKS = 1 << 20,         // a store, after such a test, of a value that is the same in every thread
-    COMPUTED_WITH = 1 << 21, // a load that arithmetic follows
-    SPARE_ELEMENT = 1 << 22, // and three more bits: elements of a vector load that nothing reads
+    SYSTEM_SCOPE = 1 << 18,
+    UNCACHED = 1 << 19, // .cg or .cv: a load that goes past the L1 cache
+};
+
+// What becomes of an instruction's result, or where its operand comes from. values.c works these out.
+enum fact {
+    RESULT_UNUSED = 1 << 0,
+    ONLY_COMPARED = 1 << 1,  // the result is only tested for equality, to decide branches
+    COMPUTED_WITH = 1 << 2,  // arithmetic follows
+    DECIDES_BRANCH = 1 << 3, // some branch depends on the result
+    DECIDES_LOOP = 1 << 4,   // the instruction is in a loop, and a loop's exit depends on the result
+    STORES_UNIFORM = 1 << 5, // a store of a value that is the same in every thread
 };
 
 // clang-format off
@@ -84,36 +90,40 @@ enum flag {
     X(NCTAID_X, "%nctaid.x") X(NCTAID_Y, "%nctaid.y") X(NCTAID_Z, "%nctaid.z") X(LANEID, "%laneid") \
     X(WARPID, "%warpid") X(SMID, "%smid") X(NSMID, "%nsmid") X(LANEMASK_EQ, "%lanemask_eq") \
     X(LANEMASK_LT, "%lanemask_lt") X(LANEMASK_LE, "%lanemask_le") X(LANEMASK_GT, "%lanemask_gt") \
-    X(LANEMASK_GE, "%lanemask_ge") X(DYNAMIC_SHARED, "%dynamic_smem_size") X(CLOCK, "%clock") \
+    X(LANEMASK_GE, "%lanemask_ge") X(DYNAMIC_SHARED, "%dynamic_smem_size") \
+    X(WORKSPACE_HIGH, "%envreg1") X(WORKSPACE_LOW, "%envreg2") X(CLOCK, "%clock") \
     X(CLOCK64, "%clock64") X(GLOBALTIMER, "%globaltimer")
 #define AS_SPECIAL(name, spelling) name,
 enum special { SPECIALS(AS_SPECIAL) SPECIAL_COUNT };
 // clang-format on
 
-// Every operand is 32 lanes side by side in one of three banks. A predicate is one 32-bit mask.
-enum bank { NO_BANK, REGISTERS, CONSTANTS, SPECIAL_REGISTERS, BANK_COUNT };
-enum { SLOT_BYTES = 64, SPECIAL_BYTES = LANES * 8 }; // registers start on multiples of a slot
+// Every operand is 32 lanes side by side in one of these banks. A predicate is one 32-bit mask. Temporaries are the
+// registers that live only within one basic block; see registers.c.
+enum bank { NO_BANK, REGISTERS, TEMPORARIES, CONSTANTS, SPECIAL_REGISTERS, BANK_COUNT };
+enum { REGISTER_ALIGNMENT = 64, WIDEST_REGISTER_BYTES = LANES * 8, SPECIAL_BYTES = WIDEST_REGISTER_BYTES };
+enum { TEMPORARY_LIMIT = 96 };
+
 struct operand {
-    uint32_t offset;
+    uint32_t offset;          // in its bank
+    uint32_t slot;            // of a register: its number within the function
     uint8_t bank, lane_bytes; // 4, 8, or 0 for a predicate
     bool negated;
 };
 
 static inline bool is_register(struct operand operand)
 {
-    return operand.bank == REGISTERS;
+    return operand.bank == REGISTERS || operand.bank == TEMPORARIES;
 }
 
-// A small number that identifies a register within its function.
-static inline uint32_t slot_of(struct operand operand)
+static inline bool is_same_operand(struct operand a, struct operand b)
 {
-    return operand.offset / SLOT_BYTES;
+    return a.bank == b.bank && a.offset == b.offset && a.slot == b.slot;
 }
 
-struct location {
-    const char *file; // NULL if unknown
-    int line;
-};
+static inline bool is_clock(struct operand operand)
+{
+    return operand.bank == SPECIAL_REGISTERS && operand.offset >= CLOCK * SPECIAL_BYTES;
+}
 
 struct variable {
     const char *name;
@@ -139,14 +149,18 @@ struct call {
     int argument_count;
 };
 
+enum { RESULT_LIMIT = 4, SOURCE_LIMIT = 5, OPERAND_LIMIT = 1 + RESULT_LIMIT + SOURCE_LIMIT };
+
 struct instruction {
     uint8_t opcode, type, source_type, space, rounding, mode;
     uint8_t combine; // setp's .and, .or or .xor
     uint8_t elements, out_count, in_count;
     uint32_t flags;
-    struct operand guard, out[4], in[5]; // in[0] of a memory instruction is its address
+    uint8_t facts;
+    uint8_t unused_elements;                                   // of a vector load: a bit for each that nothing reads
+    struct operand guard, out[RESULT_LIMIT], in[SOURCE_LIMIT]; // in[0] of a memory instruction is its address
     int64_t displacement;
-    void (*vector_form)(void *, const void *, const void *, const void *); // filled in by the executor
+    struct function *function;
     struct call *call;
     const struct variable *variable; // named by an operand
     const char *spelling;
@@ -164,6 +178,10 @@ struct basic_block {
     int target_count;
     int rank;      // place in an order where a loop's blocks are adjacent, and all other edges lead forward
     int loop_size; // blocks in the loop that this block heads, or 0
+    const struct basic_block *loop;       // the head of the innermost loop that holds it, or NULL
+    const struct basic_block *outer_loop; // of a loop's head: the head of the loop around that one
+
+    const struct op *ops; // for the executor
 };
 
 // What the cubin says about a kernel; see cubin.c.
@@ -180,7 +198,8 @@ struct function {
     struct module *module;
     const char *name, *body, *error; // no body: defined elsewhere. error: why it could not be decoded
     int unit, body_line, index;
-    bool is_kernel, is_decoded, is_prepared;
+    bool is_kernel, is_decoded;
+    bool has_calls, has_barriers; // the second includes any that a call may reach
     LIST(struct variable *) parameters;
     struct variable *result;
     uint32_t parameter_bytes, max_threads, min_blocks;
@@ -190,7 +209,8 @@ struct function {
     struct basic_block **ranked; // the reachable blocks, by rank
     int ranked_count;
     LIST(uint64_t) constants;
-    uint32_t register_bytes, local_bytes, call_bytes;
+    uint32_t register_count, register_bytes, local_bytes, call_bytes;
+    uint32_t cleared_bytes; // the first registers, which some thread may read before it writes them
     struct array_bounds {
         uint32_t start, end;
     } * arrays;    // by instruction: the local array it is meant for; or NULL
@@ -199,9 +219,15 @@ struct function {
         struct operand operand;
         const struct instruction *user;
     })
-    unset;              // see values.c
+    unset;              // see unset.c
     struct table names; // "scope:name" to struct symbol
-    void *costs;        // for the model
+
+    // What other parts of the simulator have worked out about it, and keep here.
+    struct predecoded *predecoded;
+    struct cost *costs;
+    uint8_t *idioms;
+
+    LIST(struct function *) reached; // after function_decode: itself, and all that it calls by name
 
     // Kernels only.
     uint32_t shared_bytes;
@@ -233,7 +259,8 @@ struct module {
     struct table names;                            // "unit:name", and ":name" if visible, to struct symbol
     const uint8_t *cubin;
     size_t cubin_bytes;
-    int architecture; // of its PTX
+    int architecture;     // of its PTX
+    bool keeps_registers; // every register keeps its value and its place, so that a debugger can show it
     const char *error;
 };
 
@@ -262,15 +289,51 @@ static inline bool is_memory_access(const struct instruction *instruction)
     return opcode == OP_ld || opcode == OP_st || opcode == OP_atom || opcode == OP_red;
 }
 
+static inline bool is_atomic(const struct instruction *instruction)
+{
+    return instruction->opcode == OP_atom || instruction->opcode == OP_red;
+}
+
+// PTX's word for an access that is meant to be seen by other threads while the kernel runs.
+static inline bool is_strong(const struct instruction *instruction)
+{
+    return is_atomic(instruction) || (is_memory_access(instruction) && instruction->flags & (VOLATILE | RELAXED));
+}
+
+// A read that a loop repeats until the value changes, as in `while (*flag == 0)`.
+static inline bool is_poll(const struct instruction *instruction)
+{
+    bool rereads_memory = is_strong(instruction) || instruction->flags & UNCACHED;
+    return rereads_memory && instruction->facts & DECIDES_LOOP;
+}
+
 static inline bool is_warp_collective(const struct instruction *instruction)
 {
     int opcode = instruction->opcode;
     return opcode == OP_syncwarp || opcode == OP_shfl || opcode == OP_vote || opcode == OP_match || opcode == OP_redux;
 }
 
+static inline bool ends_basic_block(const struct instruction *instruction)
+{
+    static const bool ends[OPCODE_COUNT] = {[OP_bra] = true,  [OP_brx] = true, [OP_call] = true, [OP_ret] = true,
+                                            [OP_exit] = true, [OP_bar] = true, [OP_trap] = true};
+    return ends[instruction->opcode] || is_warp_collective(instruction);
+}
+
+// A basic block leads to its branch's targets, numbered from 0, and last to the block that follows it, or NULL.
+static inline struct basic_block *successor(const struct basic_block *block, int number)
+{
+    return number < block->target_count ? block->targets[number] : block->next;
+}
+
+static inline bool is_in_loop(const struct basic_block *block, const struct basic_block *head)
+{
+    return block->rank >= head->rank && block->rank < head->rank + head->loop_size;
+}
+
 static inline bool is_same_address(const struct instruction *a, const struct instruction *b)
 {
-    return a->in[0].bank == b->in[0].bank && a->in[0].offset == b->in[0].offset && a->displacement == b->displacement;
+    return is_same_operand(a->in[0], b->in[0]) && a->displacement == b->displacement;
 }
 
 static inline int access_bytes(const struct instruction *instruction)

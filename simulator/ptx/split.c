@@ -47,7 +47,8 @@ bool split_last_instruction(struct parser *parser)
     bool is_sum = is_three_way_sum(whole.spelling) && whole.out_count == 1 && whole.in_count == 3;
     bool is_move =
         whole.opcode == OP_mov && whole.elements == 2 && whole.out_count == 2 && whole.in_count == 2 && !whole.variable;
-    if (!is_sum && !is_move) return false;
+    if (!is_sum && !is_move)
+        return false;
     parser->function->instructions.count--;
     (is_sum ? split_sum : split_move)(parser, whole);
     return true;

@@ -29,7 +29,8 @@ __attribute__((no_sanitize_address)) static uint64_t header_word(uint64_t header
 // A large block has whole pages to itself. In glibc 2.43 its size leaves out the header; in older ones it does not.
 static bool is_mapped_size(uint64_t size)
 {
-    if ((size & FLAGS) != IS_MAPPED || size < MAPPED_FROM_BYTES) return false;
+    if ((size & FLAGS) != IS_MAPPED || size < MAPPED_FROM_BYTES)
+        return false;
     uint64_t bytes = size - IS_MAPPED;
     return bytes % SMALLEST_PAGE_BYTES == 0 || (bytes + HEADER_BYTES) % SMALLEST_PAGE_BYTES == 0;
 }
@@ -45,10 +46,12 @@ static bool overruns_heap(uint64_t address, uint64_t bytes)
     uint64_t size = header_word(header, 1);
     if (!is_in_heap && is_mapped_size(size) && !header_word(header, 0))
         return bytes > round_up(size - IS_MAPPED, SMALLEST_PAGE_BYTES) - HEADER_BYTES;
-    if (!is_in_heap || bytes + sizeof size <= (size & ~(uint64_t)FLAGS)) return false;
+    if (!is_in_heap || bytes + sizeof size <= (size & ~(uint64_t)FLAGS))
+        return false;
     // The words may be data in the middle of a block. Only a walk from the first block can tell.
     uint64_t block = round_up(heap_start, HEADER_BYTES);
-    while (block < header && (size = header_word(block, 1) & ~(uint64_t)FLAGS) && size <= header - block) block += size;
+    while (block < header && (size = header_word(block, 1) & ~(uint64_t)FLAGS) && size <= header - block)
+        block += size;
     return block == header;
 }
 
@@ -66,7 +69,8 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *ar
 static bool overruns_stack(uint64_t address, uint64_t bytes)
 {
     struct stack_search search = {address};
-    if (address - as_number(__builtin_frame_address(0)) > STACK_REACH_BYTES) return false;
+    if (address - as_number(__builtin_frame_address(0)) > STACK_REACH_BYTES)
+        return false;
     _Unwind_Backtrace(visit_frame, &search);
     return search.frame_end > address && bytes > search.frame_end - address;
 }

@@ -2,7 +2,8 @@
 #include "runtime.h"
 
 #define NEED_DEVICE(number)                                                                                            \
-    if (number) return FAIL(cudaErrorInvalidDevice, "there is only device 0.")
+    if (number)                                                                                                        \
+    return FAIL(cudaErrorInvalidDevice, "there is only device 0.")
 
 static unsigned device_flags = cudaDeviceMapHost;
 static size_t limits[] = {
@@ -51,15 +52,20 @@ cudaError_t cudaSetDeviceFlags(unsigned flags)
 
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
 {
-    if (limit >= COUNT(limits)) refuse_call("that limit of cudaDeviceGetLimit");
+    if (limit >= COUNT(limits))
+        refuse_call("that limit of cudaDeviceGetLimit");
     ANSWER(value, limits[limit]);
 }
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
 {
-    if (limit >= COUNT(limits)) refuse_call("that limit of cudaDeviceSetLimit");
-    limits[limit] = value;
-    return cudaSuccess;
+    if (limit >= COUNT(limits))
+        refuse_call("that limit of cudaDeviceSetLimit");
+
+    cudaError_t error = limit == cudaLimitStackSize ? SEND(DO_SET_STACK, .bytes = value) : cudaSuccess;
+    if (!error)
+        limits[limit] = value;
+    return error;
 }
 
 // Banks have been 4 bytes wide since Maxwell, whatever a program asks for.
@@ -78,8 +84,10 @@ static cudaError_t get_properties(const char *call, struct cudaDeviceProp *prope
 {
     struct exchange details = {call};
     cudaError_t error = exchange((struct request){DO_GET_PROPERTIES}, &details);
-    if (!error) memcpy(properties, details.answer, sizeof *properties);
-    if (free_bytes) *free_bytes = details.values[0];
+    if (!error)
+        memcpy(properties, details.answer, sizeof *properties);
+    if (free_bytes)
+        *free_bytes = details.values[0];
     free(details.answer);
     return error;
 }
@@ -95,7 +103,8 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
     struct cudaDeviceProp properties;
     cudaError_t error = get_properties(__func__, &properties, free_bytes);
-    if (!error && total_bytes) *total_bytes = properties.totalGlobalMem;
+    if (!error && total_bytes)
+        *total_bytes = properties.totalGlobalMem;
     return error;
 }
 

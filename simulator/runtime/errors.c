@@ -6,7 +6,8 @@ static cudaError_t sticky_error;
 
 cudaError_t remember_error(cudaError_t error)
 {
-    if (error && error != cudaErrorNotReady) last_error = error;
+    if (error && error != cudaErrorNotReady)
+        last_error = error;
     if (error == cudaErrorIllegalAddress || error == cudaErrorMisalignedAddress || error == cudaErrorLaunchFailure ||
         error == cudaErrorAssert || error == cudaErrorLaunchTimeout)
         sticky_error = error;
@@ -15,7 +16,8 @@ cudaError_t remember_error(cudaError_t error)
 
 static cudaError_t notice(cudaError_t error)
 {
-    if (error) SEND(DO_NOTICE_ERROR, .which = error);
+    if (error)
+        SEND(DO_NOTICE_ERROR, .which = error);
     return error;
 }
 
@@ -35,7 +37,8 @@ static struct error_text text_of(cudaError_t error)
 {
     notice(error);
     for (const struct error_text *text = error_texts; text->name; text++)
-        if (text->code == (int)error) return *text;
+        if (text->code == (int)error)
+            return *text;
     return (struct error_text){(int)error, "unrecognized error code", "unrecognized error code"};
 }
 

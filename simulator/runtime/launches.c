@@ -23,7 +23,8 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
 
 cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes, cudaStream_t *stream)
 {
-    if (!depth) return cudaErrorMissingConfiguration;
+    if (!depth)
+        return cudaErrorMissingConfiguration;
     const struct configuration *configuration = &configurations[--depth % NESTING_LIMIT];
     *grid = configuration->grid;
     *block = configuration->block;
@@ -40,11 +41,13 @@ cudaError_t launch_kernel(const struct kernel *kernel, dim3 grid, dim3 block, vo
     for (size_t i = 0; i < kernel->parameter_count; i++)
         memcpy(packed + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].bytes);
     details.payload = packed;
-    cudaError_t error = exchange(
-        (struct request){DO_LAUNCH, kernel->argument_bytes, .stream = stream_handle(stream), .handle = kernel->handle,
-                         .bytes = shared_bytes, .grid = {grid.x, grid.y, grid.z}, .block = {block.x, block.y, block.z}},
-        &details);
+    cudaError_t error =
+        exchange((struct request){DO_LAUNCH, kernel->argument_bytes, .stream = stream_handle(stream),
+                                  .handle = kernel->handle, .bytes = shared_bytes, .value = details.is_cooperative,
+                                  .grid = {grid.x, grid.y, grid.z}, .block = {block.x, block.y, block.z}},
+                 &details);
     free(packed);
+    note_launch();
     return error;
 }
 
@@ -53,6 +56,13 @@ cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arg
 {
     struct exchange details = {launch_trace ? LAUNCH_CALL : __func__, .trace = launch_trace};
     launch_trace = NULL;
+    return launch_kernel(kernel_for(stub), grid, block, arguments, shared_bytes, stream, details);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *stub, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
+                                        cudaStream_t stream)
+{
+    struct exchange details = {__func__, .is_cooperative = true};
     return launch_kernel(kernel_for(stub), grid, block, arguments, shared_bytes, stream, details);
 }
 
@@ -70,13 +80,17 @@ cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void *
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *stub, void **arguments)
 {
+    struct exchange details = {__func__};
     for (unsigned i = 0; i < config->numAttrs; i++) {
-        if (config->attrs[i].id == cudaLaunchAttributeCooperative && config->attrs[i].val.cooperative)
-            refuse_call("a cooperative launch");
-        if (config->attrs[i].id == cudaLaunchAttributeClusterDimension) refuse_call("thread block clusters");
+        const cudaLaunchAttribute *attribute = &config->attrs[i];
+        if (attribute->id == cudaLaunchAttributeClusterDimension)
+            refuse_call("thread block clusters");
+        if (attribute->id == cudaLaunchAttributeCooperative)
+            details.is_cooperative = attribute->val.cooperative;
     }
-    return cudaLaunchKernel(stub, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
-                            config->stream);
+
+    return launch_kernel(kernel_for(stub), config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
+                         config->stream, details);
 }
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stub)
@@ -85,7 +99,8 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
     struct exchange details = {__func__};
     cudaError_t error =
         exchange((struct request){DO_GET_KERNEL_ATTRIBUTES, .handle = kernel_for(stub)->handle}, &details);
-    if (!error) memcpy(attributes, details.answer, sizeof *attributes);
+    if (!error)
+        memcpy(attributes, details.answer, sizeof *attributes);
     free(details.answer);
     return error;
 }

@@ -12,6 +12,7 @@ static int device = -1;
 static pid_t owner;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local bool in_call;
+static _Atomic uint64_t calls;
 static uintptr_t program_base, program_start, program_end;
 
 // The first object is the program itself.
@@ -19,7 +20,8 @@ static int find_program(struct dl_phdr_info *object, size_t size, void *unused)
 {
     program_base = object->dlpi_addr;
     for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X)) continue;
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
         program_start = program_base + segment->p_vaddr;
         program_end = program_start + segment->p_memsz;
     }
@@ -34,14 +36,16 @@ void take_trace(uint32_t trace[TRACE_DEPTH], const void *exact)
     for (int i = 0; i < count && kept < TRACE_DEPTH; i++) {
         // A return address belongs to the instruction after the call, which may be on the next line.
         uintptr_t address = (uintptr_t)frames[i] - (frames[i] != exact);
-        if (address >= program_start && address < program_end) trace[kept++] = address - program_base;
+        if (address >= program_start && address < program_end)
+            trace[kept++] = address - program_base;
     }
 }
 
 __attribute__((constructor)) static void connect_device(void)
 {
     const char *number = getenv(SOCKET_VARIABLE);
-    if (!number) return;
+    if (!number)
+        return;
     device = (int)strtol(number, NULL, 10);
     owner = getpid();
     // The connection is this process's alone: a program that it starts inherits neither the socket nor its number.
@@ -56,12 +60,14 @@ __attribute__((constructor)) static void connect_device(void)
 
 __attribute__((destructor)) static void say_goodbye(void)
 {
-    if (getpid() == owner && !in_call) send_request("exit", (struct request){DO_EXIT}, NULL);
+    if (getpid() == owner && !in_call)
+        send_request("exit", (struct request){DO_EXIT}, NULL);
 }
 
 static void need(bool has_worked)
 {
-    if (has_worked) return;
+    if (has_worked)
+        return;
     fflush(NULL);
     _exit(2);
 }
@@ -82,7 +88,8 @@ static void move_rows(const struct reply *reply)
             else
                 need(is_store ? read_exactly(device, start, extent.width) : write_exactly(device, start, extent.width));
         }
-        if (pass == 0) need(write_exactly(device, &exists, 1));
+        if (pass == 0)
+            need(write_exactly(device, &exists, 1));
     }
 }
 
@@ -102,8 +109,10 @@ static struct reply await_reply(struct exchange *details)
             set_guards(payload, reply.payload_bytes / sizeof(struct guard));
             continue;
         }
-        if (reply.kind == FETCH_ROWS || reply.kind == STORE_ROWS) move_rows(&reply);
-        if (reply.kind == PRINT) fwrite(payload, 1, reply.payload_bytes, stdout), fflush(stdout);
+        if (reply.kind == FETCH_ROWS || reply.kind == STORE_ROWS)
+            move_rows(&reply);
+        if (reply.kind == PRINT)
+            fwrite(payload, 1, reply.payload_bytes, stdout), fflush(stdout);
         if (reply.kind == CALL_BACK) {
             lift_guards();
             run_callback(reply.values[0]);
@@ -134,6 +143,11 @@ bool is_in_call(void)
     return in_call;
 }
 
+uint64_t call_count(void)
+{
+    return calls;
+}
+
 bool is_connected(void)
 {
     return device >= 0 && getpid() == owner;
@@ -141,9 +155,12 @@ bool is_connected(void)
 
 cudaError_t exchange(struct request request, struct exchange *details)
 {
-    if (device < 0) die("This is the simulated GPU's runtime. Start the program with `build/simgpu run`.");
-    if (getpid() != owner) return cudaErrorInitializationError; // as on a card, a forked child has no device
-    if (in_call) return cudaErrorNotPermitted;                  // nor has a callback
+    if (device < 0)
+        die("This is the simulated GPU's runtime. Start the program with `build/simgpu run`.");
+    if (getpid() != owner)
+        return cudaErrorInitializationError; // as on a card, a forked child has no device
+    if (in_call)
+        return cudaErrorNotPermitted; // nor has a callback
     snprintf(request.call, sizeof request.call, "%s", details->call);
     if (details->trace)
         memcpy(request.trace, details->trace, sizeof request.trace);
@@ -151,11 +168,14 @@ cudaError_t exchange(struct request request, struct exchange *details)
         take_trace(request.trace, NULL);
     lock_link();
     in_call = true;
+    calls++;
     need(write_exactly(device, &request, sizeof request) &&
          write_exactly(device, details->payload, request.payload_bytes));
     struct reply reply = await_reply(details);
-    if (reply.kind == PAUSE) reply = pause_for_debugger(details);
+    if (reply.kind == PAUSE)
+        reply = pause_for_debugger(details);
     restore_guards();
+    calls++;
     in_call = false;
     unlock_link();
     memcpy(details->values, reply.values, sizeof reply.values);
@@ -166,7 +186,8 @@ cudaError_t send_request(const char *call, struct request request, uint64_t *val
 {
     struct exchange details = {call};
     cudaError_t error = exchange(request, &details);
-    if (value) *value = details.values[0];
+    if (value)
+        *value = details.values[0];
     return error;
 }
 
@@ -183,7 +204,8 @@ static const char *calling_library(void)
     Dl_info caller;
     for (int i = backtrace(frames, COUNT(frames)); i--;) {
         const char *name = dladdr(frames[i], &caller) ? base_name(caller.dli_fname) : "";
-        if ((starts_with(name, "libcu") && !starts_with(name, "libcuda")) || starts_with(name, "libnpp")) return name;
+        if ((starts_with(name, "libcu") && !starts_with(name, "libcuda")) || starts_with(name, "libnpp"))
+            return name;
     }
     return NULL;
 }
@@ -191,7 +213,8 @@ static const char *calling_library(void)
 _Noreturn void refuse_call(const char *what)
 {
     const char *library = starts_with(what, "the driver function") ? calling_library() : NULL;
-    if (library) what = format("NVIDIA's library %s", library);
+    if (library)
+        what = format("NVIDIA's library %s", library);
     send_text("", (struct request){DO_REFUSE}, what);
     _exit(2);
 }

@@ -3,21 +3,26 @@
 
 #include <sys/mman.h>
 #include <unistd.h>
+#include <wchar.h>
 
 enum { PITCH_UNIT_BYTES = 512, HUGE_BYTES = 4 << 20 };
 
 void *map_host_memory(size_t bytes)
 {
-    if (bytes > SIZE_MAX / 2) return NULL;
+    if (bytes > SIZE_MAX / 2)
+        return NULL;
 
     size_t page_bytes = getpagesize();
     size_t mapped_bytes = page_bytes + round_up(bytes, page_bytes) + page_bytes;
     uint8_t *mapping = mmap(NULL, mapped_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED) return NULL;
+    if (mapping == MAP_FAILED)
+        return NULL;
 
     uint8_t *start = mapping + page_bytes;
-    if (mprotect(start, bytes, PROT_READ | PROT_WRITE) != 0) return NULL;
-    if (bytes >= HUGE_BYTES) madvise(start, bytes, MADV_HUGEPAGE);
+    if (mprotect(start, bytes, PROT_READ | PROT_WRITE) != 0)
+        return NULL;
+    if (bytes >= HUGE_BYTES)
+        madvise(start, bytes, MADV_HUGEPAGE);
     return start;
 }
 
@@ -29,15 +34,28 @@ static void retire_host_memory(void *start, size_t bytes)
         munmap(start, bytes);
 }
 
+// A card does not clear memory. This also lets the device see which words the host has not written.
+static void fill_with_unwritten(uint8_t *start, size_t bytes)
+{
+    static const uint32_t word = UNWRITTEN_WORD;
+    wmemset((wchar_t *)start, (wchar_t)word, bytes / sizeof word);
+    memcpy(start + bytes - bytes % sizeof word, &word, bytes % sizeof word);
+}
+
 static cudaError_t obtain(const char *call, void **pointer, struct request request)
 {
     if (!pointer)
         return send_text(call, (struct request){DO_CHECK, .which = cudaErrorInvalidValue},
                          "its first argument must be the address of a pointer, as in &array.");
     uint64_t address = 0;
-    if (request.which != DEVICE_MEMORY && request.bytes) request.address = as_number(map_host_memory(request.bytes));
+    if (request.which != DEVICE_MEMORY && request.bytes)
+        request.address = as_number(map_host_memory(request.bytes));
     cudaError_t error = send_request(call, request.bytes ? request : (struct request){DO_CHECK}, &address);
-    if (error) retire_host_memory(as_pointer(request.address), request.bytes);
+    if (error)
+        retire_host_memory(as_pointer(request.address), request.bytes);
+    if (!error && request.address)
+        fill_with_unwritten(as_pointer(request.address), request.bytes);
+
     *pointer = error ? NULL : as_pointer(address);
     return error;
 }
@@ -102,7 +120,8 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *array, struct cudaExtent extent)
 cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned flags)
 {
     NEED(pointer);
-    if (!bytes) return FAIL(cudaErrorInvalidValue, "the size is 0.");
+    if (!bytes)
+        return FAIL(cudaErrorInvalidValue, "the size is 0.");
     return SEND(DO_ALLOCATE, .which = REGISTERED, .address = as_number(pointer), .bytes = bytes);
 }
 
@@ -127,7 +146,8 @@ cudaError_t cudaHostGetDevicePointer(void **device_pointer, void *pointer, unsig
     NEED(device_pointer);
     uint64_t kind;
     cudaError_t error = ASK(&kind, DO_DESCRIBE_POINTER, .address = as_number(pointer));
-    if (!error && kind != PINNED && kind != REGISTERED) return FAIL(cudaErrorInvalidValue, "the memory is not pinned.");
+    if (!error && kind != PINNED && kind != REGISTERED)
+        return FAIL(cudaErrorInvalidValue, "the memory is not pinned.");
     *device_pointer = pointer;
     return error;
 }

@@ -22,7 +22,8 @@ static struct registration *registration_for(const void *host, bool is_new)
     char key[24];
     snprintf(key, sizeof key, "%p", host);
     lock_link();
-    if (is_new) table_put(&registrations, key, allocate(sizeof(struct registration)));
+    if (is_new)
+        table_put(&registrations, key, allocate(sizeof(struct registration)));
     struct registration *registration = table_get(&registrations, key);
     unlock_link();
     return registration;
@@ -36,7 +37,8 @@ static uint64_t load(uint64_t module, const uint8_t *image)
         uint64_t bytes;
     } header;
     memcpy(&header, image, sizeof header);
-    if (header.bytes > PAYLOAD_LIMIT_BYTES - UINT16_MAX) refuse_call("more than 256 MiB of device code");
+    if (header.bytes > PAYLOAD_LIMIT_BYTES - UINT16_MAX)
+        refuse_call("more than 256 MiB of device code");
     struct exchange details = {"", image};
     exchange(
         (struct request){DO_LOAD_MODULE, header.header_bytes + header.bytes, .handle = module, .which = FAT_BINARY},
@@ -99,9 +101,11 @@ const struct kernel *kernel_for(const void *stub)
 {
     static const struct kernel invalid = {.handle = UINT64_MAX};
     struct registration *registration = registration_for(stub, false);
-    if (!registration) return &invalid;
+    if (!registration)
+        return &invalid;
     lock_link();
-    if (!registration->kernel.handle) registration->kernel = find_kernel(registration->module, registration->name);
+    if (!registration->kernel.handle)
+        registration->kernel = find_kernel(registration->module, registration->name);
     unlock_link();
     return &registration->kernel;
 }
@@ -125,7 +129,8 @@ cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol)
 {
     uint64_t address = 0, bytes;
     cudaError_t error = find_variable(__func__, symbol, &address, &bytes);
-    if (!error) *pointer = as_pointer(address);
+    if (!error)
+        *pointer = as_pointer(address);
     return error;
 }
 

@@ -15,7 +15,8 @@ struct exchange {
     uint64_t values[2];
     void *answer;
     size_t answer_bytes;
-    bool is_for_driver; // so a failure is not the runtime's last error
+    bool is_for_driver;  // so a failure is not the runtime's last error
+    bool is_cooperative; // of a launch
 };
 cudaError_t exchange(struct request request, struct exchange *details);
 cudaError_t send_request(const char *call, struct request request, uint64_t *value);
@@ -24,13 +25,15 @@ cudaError_t send_request(const char *call, struct request request, uint64_t *val
 cudaError_t send_text(const char *call, struct request request, const char *text);
 #define FAIL(error, reason) send_text(__func__, (struct request){DO_CHECK, .which = (error)}, reason)
 #define NEED(pointer)                                                                                                  \
-    if (!(pointer)) return FAIL(cudaErrorInvalidValue, "the argument `" #pointer "` is a null pointer.")
+    if (!(pointer))                                                                                                    \
+    return FAIL(cudaErrorInvalidValue, "the argument `" #pointer "` is a null pointer.")
 _Noreturn void refuse_call(const char *what);
 void take_trace(uint32_t trace[TRACE_DEPTH], const void *exact);
 void lock_link(void);
 void unlock_link(void);
 bool is_in_call(void);
 bool is_connected(void);
+uint64_t call_count(void); // goes up at the start and at the end of every call
 
 struct reply resume_device(struct exchange *details);
 
@@ -73,8 +76,13 @@ cudaError_t launch_kernel(const struct kernel *kernel, dim3 grid, dim3 block, vo
 // memory.c
 void *map_host_memory(size_t bytes);
 
+// clocks.c
+void note_launch(void);
+
 // streams.c
 uint64_t stream_handle(cudaStream_t stream);
+
+// callbacks.c
 void run_callback(uint64_t token);
 
 static inline uint64_t as_number(const void *pointer)

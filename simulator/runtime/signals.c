@@ -30,7 +30,8 @@ enum { TRAP_FLAG = 0x100, WRITE_FAULT = 2 };
 
 static void protect(bool is_lifting)
 {
-    if (are_lifted == is_lifting) return;
+    if (are_lifted == is_lifting)
+        return;
     are_lifted = is_lifting;
     for (const struct guard *guard = guards; guard && guard < guards + guard_count; guard++)
         mprotect(as_pointer(guard->address), guard->bytes,
@@ -81,17 +82,35 @@ bool is_host_memory(const uint8_t *start, uint64_t bytes, bool is_written)
     return true;
 }
 
+// On x86, an atomic instruction has the prefix `lock`, or is `xchg`.
+static enum touch_kind kind_of_touch(void *context)
+{
+    enum { LOCK = 0xf0, OPERAND_SIZE = 0x66, REX = 0x40, EXCHANGE = 0x86 };
+    const uint8_t *code = PROGRAM_COUNTER(context);
+    if (!IS_WRITE(context))
+        return HOST_READ;
+
+    while (*code == OPERAND_SIZE || (*code & 0xf0) == REX)
+        code++;
+    return *code == LOCK || (*code & 0xfe) == EXCHANGE ? HOST_ATOMIC : HOST_WRITE;
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     static _Thread_local uint64_t last_unguarded = UINT64_MAX;
-    if (probe) siglongjmp(*probe, 1);
+    if (probe)
+        siglongjmp(*probe, 1);
     uint32_t trace[TRACE_DEPTH];
     take_trace(trace, PROGRAM_COUNTER(context));
     struct request request = {DO_CRASH, .which = number, .address = as_number(info->si_addr),
                               .value = IS_WRITE(context)};
     lock_link();
     for (size_t i = 0; number == SIGSEGV && !is_in_call() && i < guard_count; i++)
-        if (request.address - guards[i].address < guards[i].bytes) request.command = DO_TOUCH;
+        if (request.address - guards[i].address < guards[i].bytes)
+            request.command = DO_TOUCH;
+    if (request.command == DO_TOUCH)
+        request.value = kind_of_touch(context);
+
     // Another thread may have lifted the guard a moment ago, so a crash counts when it happens twice.
     if (request.command == DO_TOUCH || number != SIGSEGV || last_unguarded == request.address)
         exchange(request, &(struct exchange){"", .trace = trace});
@@ -121,7 +140,8 @@ void catch_signals(void)
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-    for (size_t i = 0; i < COUNT(crashes); i++) sigaction(crashes[i], &action, NULL);
+    for (size_t i = 0; i < COUNT(crashes); i++)
+        sigaction(crashes[i], &action, NULL);
     action.sa_sigaction = on_step;
     sigaction(SIGTRAP, &action, NULL);
 }

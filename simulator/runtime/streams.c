@@ -1,18 +1,13 @@
-// Streams, events and callbacks.
+// Streams and events.
 #include "runtime.h"
-
-struct callback {
-    cudaHostFn_t plain;
-    cudaStreamCallback_t with_stream;
-    cudaStream_t stream;
-    void *argument;
-};
 
 uint64_t stream_handle(cudaStream_t stream)
 {
     static _Thread_local cudaStream_t own;
-    if (stream != cudaStreamPerThread) return as_number(stream); // NOLINT(performance-no-int-to-ptr): NVIDIA's macro
-    if (!own) cudaStreamCreate(&own);
+    if (stream != cudaStreamPerThread)
+        return as_number(stream); // NOLINT(performance-no-int-to-ptr): NVIDIA's macro
+    if (!own)
+        cudaStreamCreate(&own);
     return as_number(own);
 }
 
@@ -37,8 +32,10 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, i
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
 {
-    if (least) *least = 0;
-    if (greatest) *greatest = 0;
+    if (least)
+        *least = 0;
+    if (greatest)
+        *greatest = 0;
     return cudaSuccess;
 }
 
@@ -74,32 +71,6 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureSta
     NEED(status);
     *status = cudaStreamCaptureStatusNone;
     return cudaSuccess;
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *argument)
-{
-    NEED(function);
-    struct callback callback = {.plain = function, .argument = argument};
-    return SEND(DO_CALL_BACK, .stream = stream_handle(stream),
-                .address = as_number(duplicate(&callback, sizeof callback)));
-}
-
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void *argument, unsigned flags)
-{
-    NEED(function);
-    struct callback callback = {.with_stream = function, .stream = stream, .argument = argument};
-    return SEND(DO_CALL_BACK, .stream = stream_handle(stream),
-                .address = as_number(duplicate(&callback, sizeof callback)));
-}
-
-void run_callback(uint64_t token)
-{
-    struct callback *callback = as_pointer(token);
-    if (callback->plain)
-        callback->plain(callback->argument);
-    else
-        callback->with_stream(callback->stream, cudaSuccess, callback->argument);
-    free(callback);
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
@@ -141,6 +112,7 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEve
     NEED(milliseconds);
     uint64_t nanoseconds;
     cudaError_t error = ASK(&nanoseconds, DO_GET_ELAPSED, .handle = as_number(start), .address = as_number(stop));
-    if (!error) *milliseconds = (float)((double)(int64_t)nanoseconds / 1e6);
+    if (!error)
+        *milliseconds = (float)((double)(int64_t)nanoseconds / 1e6);
     return error;
 }

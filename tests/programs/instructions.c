@@ -253,8 +253,8 @@ static bool check(const struct row *row, uint32_t block_threads)
     struct launch launch = {kernel,
                             {THREADS / block_threads, 1, 1},
                             {block_threads, 1, 1},
-                            .block_budget = 1 << 20,
-                            .total_budget = UINT64_MAX,
+                            .resident_limit = 4,
+                            .stall_limit = 1 << 20,
                             .find_region = find_region};
     bool is_right = kernel && function_decode(kernel) && run_launch(&launch) == NO_FAULT;
     if (!is_right) printf("%s did not run\n", row->text);

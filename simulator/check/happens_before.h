@@ -1,0 +1,23 @@
+// Happens-before: is one access sure to be visible to a later one, whatever order the threads run in?
+//
+// Within a block, a barrier orders the warps that take part, and __syncwarp the lanes that it names. Between any two
+// threads, PTX's release and acquire give order. The writer runs a fence, and then writes a flag with a strong access,
+// such as an atomic. A warp that reads that flag, with a strong access, then knows of all that came before the fence.
+// So do the warps that it later meets at a barrier, or passes a flag to.
+#pragma once
+#include "internal.h"
+
+// An access in the past: by which thread of which block, and when by that block's clock.
+struct past_access {
+    uint64_t block;
+    uint32_t clock, thread;
+};
+
+struct happens_before;
+struct happens_before *watch_synchronisation(struct checkers *checkers, struct launch *launch);
+
+bool happens_before(const struct happens_before *order, struct past_access earlier, const struct access *later,
+                    uint32_t lane);
+
+// Every strong access must be given to this, since any of them may be to a flag.
+void pass_flags(struct happens_before *order, const struct access *access);

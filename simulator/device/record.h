@@ -1,0 +1,35 @@
+// The record of a run: every call, kernel and finding. This is all of the simulator that a lab's grader sees.
+#pragma once
+#include "check/findings.h"
+#include "model/model.h"
+#include "protocol.h"
+
+enum operation_kind { KERNEL, COPY, FILL, CALLBACK, ALLOCATION, RANGE, ORDERING };
+enum direction { HOST_TO_HOST, TO_DEVICE, TO_HOST, ON_DEVICE };
+
+// One call that put work in a stream, took the host's time, or opened a range.
+struct operation {
+    enum operation_kind kind;
+    struct task task; // its modelled times
+    struct site *site;
+    int stream; // 0 is the default stream; the others count up in order of creation
+    uint64_t bytes;
+    enum direction direction;                  // of a copy
+    enum memory_kind memory;                   // that was allocated, or that a copy used on the host
+    struct profile *profile;                   // of a kernel that ran; launches that are alike share one
+    uint64_t uploaded_bytes, downloaded_bytes; // that it moved by any route; counted only with `origins`
+    const char *name;                          // of a range, or else of the call
+    enum range_owner range_owner;
+    struct operation *range_end; // NULL if it was never closed
+    struct pending *pending;     // until it is known to be over
+};
+
+struct record {
+    const struct card *card;
+    LIST(struct operation *) operations; // in the order of the calls
+    struct findings *findings;
+    LIST(char) printed;      // by kernels, as far as it reached the host; the first megabyte
+    const char *unsupported; // what could not be simulated, or NULL
+};
+
+struct location site_location(struct site *site); // the host line; looked up when first asked for

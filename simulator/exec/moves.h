@@ -1,0 +1,75 @@
+// Moving one 4-byte word for each lane between memory and a register. `data` is at the pattern's lowest address.
+#pragma once
+#include "internal.h"
+
+typedef uint32_t __attribute__((may_alias, aligned(1))) word;
+enum { HALF_WARP = LANES / 2 };
+
+// Inactive lanes of `lanes` may be overwritten. `data` may be one element of a wider access, such as a float4.
+static INLINE void load_words(word *restrict lanes, const uint8_t *restrict data, const struct pattern *pattern,
+                              uint32_t bytes)
+{
+    const word *first = (const word *)data;
+    if (pattern->shape == CONTIGUOUS && bytes == 4) {
+        EACH_LANE (lane)
+            lanes[lane] = first[lane];
+        return;
+    }
+    if (pattern->shape == UNIFORM) {
+        uint32_t value = *first;
+        EACH_LANE (lane)
+            lanes[lane] = value;
+        return;
+    }
+
+    const word *low = (const word *)(data + pattern->offsets[0]);
+    const word *high = (const word *)(data + pattern->offsets[HALF_WARP]);
+    if (pattern->shape == UNIFORM_HALVES) {
+        for (int i = 0; i < HALF_WARP; i++)
+            lanes[i] = *low;
+        for (int i = 0; i < HALF_WARP; i++)
+            lanes[HALF_WARP + i] = *high;
+    } else if (pattern->shape == CONTIGUOUS_HALVES && bytes == 4) {
+        for (int i = 0; i < HALF_WARP; i++)
+            lanes[i] = low[i];
+        for (int i = 0; i < HALF_WARP; i++)
+            lanes[HALF_WARP + i] = high[i];
+    } else if (pattern->shape == ONE_RUN && bytes == 4) {
+        memcpy(lanes + first_lane(pattern->mask), first, pattern->span);
+    } else {
+#pragma GCC unroll 8
+        EACH_LANE (lane)
+            lanes[lane] = *(const word *)(data + pattern->offsets[lane]);
+    }
+}
+
+// If several lanes store to one address, the last one's value stays.
+static INLINE void store_lanes(uint8_t *restrict data, const uint8_t *restrict stored, const struct pattern *pattern)
+{
+    size_t bytes = pattern->bytes;
+    if (pattern->shape == CONTIGUOUS && bytes == 4) {
+        EACH_LANE (lane)
+            ((word *)data)[lane] = ((const word *)stored)[lane];
+    } else if (pattern->shape == CONTIGUOUS || pattern->shape == ONE_RUN) {
+        memcpy(data, stored + first_lane(pattern->mask) * bytes, pattern->span);
+    } else if (bytes == 4) {
+        EACH_ACTIVE (lane, pattern->mask)
+            *(word *)(data + pattern->offsets[lane]) = ((const word *)stored)[lane];
+    } else {
+        EACH_ACTIVE (lane, pattern->mask)
+            memcpy(data + pattern->offsets[lane], stored + lane * bytes, bytes);
+    }
+}
+
+static INLINE void trace_access(struct worker *worker, const struct warp *warp, const struct op *op,
+                                struct target target, enum access_kind kind, bool continues_request)
+{
+    *next_trace_entry(worker) = (struct trace_entry){.region = target.region,
+                                                     .pattern = target.pattern,
+                                                     .id = op->id,
+                                                     .lowest = target.lowest,
+                                                     .kind = kind,
+                                                     .space = target.region->space,
+                                                     .warp_index = warp->index,
+                                                     .continues_request = continues_request};
+}

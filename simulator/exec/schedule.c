@@ -1,0 +1,120 @@
+// Which block runs next.
+//
+// As on a card, blocks become resident in ascending order, and only so many fit at once. But CUDA promises nothing
+// about the order in which resident blocks run, so each batch of them starts in a shuffled order, and never with its
+// first block. A block runs until it ends, or until it polls in vain. Then it is suspended, and the others get their
+// turns.
+#include "internal.h"
+
+// Starting a thread takes about as long as this much work, so a small launch does not start any.
+enum { WORK_BEFORE_THREADS = 1 << 19 };
+
+static uint64_t mix(uint64_t bits)
+{
+    bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 29) * 0xd6e8feb86659fd93;
+    return bits ^ bits >> 32;
+}
+
+static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
+{
+    return b ? greatest_common_divisor(b, a % b) : a;
+}
+
+// The block that starts `index`th in a batch. Steps of any size that has no factor in common with the batch's size
+// visit every block once.
+static uint64_t block_in_batch(const struct launch *launch, uint64_t first, uint64_t size, uint64_t index)
+{
+    if (launch->schedule == ASCENDING_SCHEDULE || size == 1)
+        return first + index;
+    if (launch->schedule == REVERSED_SCHEDULE)
+        return first + size - 1 - index;
+
+    uint64_t random = mix(mix(launch->schedule) + first);
+    uint64_t start = 1 + random % (size - 1);
+    uint64_t step = 2 + (random >> 32) % size;
+    while (greatest_common_divisor(step, size) != 1)
+        step++;
+
+    return first + (start + index * step) % size;
+}
+
+uint64_t block_count(const struct launch *launch)
+{
+    return launch->block_limit ? MIN(launch->block_limit, volume(launch->grid)) : volume(launch->grid);
+}
+
+// When no block is ever suspended, every batch is as large as the card can hold, and the whole order is known.
+uint64_t block_at(const struct launch *launch, uint64_t position)
+{
+    uint64_t first = position - position % launch->resident_limit;
+    uint64_t size = MIN(launch->resident_limit, block_count(launch) - first);
+    return block_in_batch(launch, first, size, position - first);
+}
+
+static void run_independent_blocks(struct worker *worker)
+{
+    struct launch *launch = worker->launch;
+    uint64_t work_at_start = launch->work;
+
+    for (uint64_t position = 0; position < block_count(launch); position++) {
+        if (launch->executor->may_run_ahead && launch->work - work_at_start > WORK_BEFORE_THREADS) {
+            run_side_by_side(worker, position);
+            return;
+        }
+        run_block(start_block(worker, block_at(launch, position)));
+    }
+}
+
+static int by_number(const void *a, const void *b)
+{
+    uint64_t first = (*(struct block *const *)a)->now.block;
+    uint64_t second = (*(struct block *const *)b)->now.block;
+    return (first > second) - (first < second);
+}
+
+static void start_batch(struct worker *worker)
+{
+    struct launch *launch = worker->launch;
+    uint64_t first = launch->blocks_admitted;
+    uint64_t size = MIN(launch->resident_limit - launch->suspended.count, block_count(launch) - first);
+    launch->blocks_admitted += size;
+
+    for (uint64_t index = 0; index < size; index++) {
+        struct block *block = start_block(worker, block_in_batch(launch, first, size, index));
+        if (!run_block(block))
+            PUSH(&launch->suspended, block);
+    }
+}
+
+// A block usually waits for earlier ones, so going through them in ascending order lets a whole chain finish at once.
+static void resume_suspended_blocks(struct launch *launch)
+{
+    if (!launch->suspended.count)
+        return;
+    qsort(launch->suspended.items, launch->suspended.count, sizeof *launch->suspended.items, by_number);
+
+    for (size_t i = 0; i < launch->suspended.count;) {
+        struct block **block = &launch->suspended.items[i];
+        resume_block(*block);
+        if (run_block(*block))
+            memmove(block, block + 1, (--launch->suspended.count - i) * sizeof *block);
+        else
+            i++;
+    }
+}
+
+void run_grid(struct worker *worker)
+{
+    struct launch *launch = worker->launch;
+    if (!launch->executor->may_poll) {
+        launch->blocks_admitted = block_count(launch);
+        run_independent_blocks(worker);
+        return;
+    }
+
+    while (launch->blocks_finished < block_count(launch)) {
+        start_batch(worker);
+        resume_suspended_blocks(launch);
+    }
+}
