@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Marking a class: finding each student's work, the tables, and picking up again.
+# shellcheck disable=SC2154  # classes.bash sets starter and solution
 load helpers
 load classes
 

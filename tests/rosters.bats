@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Whose mark is whose: rosters, groups and overrides, as platforms and spreadsheets write them. Most submissions here are
 # empty and get their marks from overrides.csv, so that nothing has to be compiled.
+# shellcheck disable=SC2154  # classes.bash sets starter
 load helpers
 load classes
 

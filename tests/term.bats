@@ -34,6 +34,7 @@ END
     hand_in 04 starter kimbo_12_5_lab04.cu
     hand_in 04 starter broybcy_13_6_lab04.cu
     hand_in 09 starter otters_11_7_lab09.cu
+    # shellcheck disable=SC2317  # run calls it
     mark() { ./grade "$1" --class "$top/in-$1" --out "$top/marks/lab$1" --roster "$top/export.csv"; }
     run -0 mark 01
     run -0 mark 09
