@@ -260,5 +260,5 @@
   grader names the line of each. Next time we go inside the kernel.
 ])[
   #commands("make lab05 && build/simgpu profile build/lab05", "./grade lab05", size: 20)
-  #points("labs/05-streams/README.md", size: 21)
+  #points("labs/05-streams/README.md", size: 19)
 ]

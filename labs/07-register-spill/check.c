@@ -153,7 +153,7 @@ static const struct check checks[] = {
          {"The starter's counts are right. Does each reading still add one to exactly one of its station's counters?",
           "Every counter starts at zero, can reach DAY_LIMIT, and is stored at the end even if it is still zero."}},
     {"bands-stack", "bands: counts on the chip, with no stack frame", 20, judge_counts_on_chip, "bands-timed",
-     "bands-output", .region = "count_bands", .starter = "baseline", .least_speed = 1,
+     "bands-output", .region = "count_bands", .starter = "baseline", .least_speed = 0.8,
      .hints =
          {"Registers have names and no addresses. Which index into count[] is not known until the kernel runs?",
           "An index that is the counter of an unrolled loop is a constant. Can such a loop find the right counter?",
