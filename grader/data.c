@@ -9,7 +9,6 @@ struct trial *prepare_trial(const struct lab *lab, const char *parameters, uint6
     struct trial *trial = allocate(sizeof *trial);
     *trial = (struct trial){parameters, .state = allocate(sizeof *trial->state)};
     trial->state->random = seed ^ hash_bytes(parameters, strlen(parameters));
-    trial->state->schedule = DEFAULT_SCHEDULE;
     PUSH(&trial->state->inputs, {PARAMETERS_RECORD, parameters, strlen(parameters) + 1});
     lab->prepare(trial);
     return trial;

@@ -64,6 +64,7 @@ struct grading {
     struct gpu gpu;
     bool uses_gpu, is_measured; // a GPU runs the cases that are meant for it; its results count
     struct trial **trials;      // by case; NULL until a check needs it
+    struct early_run *runs;     // by case; see side_by_side.c
     struct table repeated_parts;
 
     enum status status;
@@ -129,7 +130,6 @@ void check_against_starter(struct verdict *verdict, const struct check *check, s
 // data.c
 struct trial_state {
     uint64_t random;
-    int64_t schedule;
     struct arena arena; // freed after the comparison
     LIST(struct blob {
         const char *name;
@@ -166,8 +166,26 @@ struct trial *prepare_trial(const struct lab *lab, const char *parameters, uint6
 void send_inputs(const struct trial *trial, int descriptor);
 // compare.c: reads the outputs, and sets the trial's mismatch.
 void receive_outputs(struct trial *trial, int descriptor);
+// runs.c. A run holds all that it needs, so that it can be performed on any thread.
+enum { RUN_ATTEMPTS = 3 };
+struct run {
+    struct trial *trial;
+    const char *path;
+    const struct card *card;
+    int64_t schedule;
+    bool is_on_gpu, is_sandboxed;
+    _Atomic bool is_cancelled;
+    struct outcome outcome;
+};
+struct run plan_run(const struct grading *grading, struct trial *trial, const char *path, bool is_on_gpu);
+void perform_run(struct run *run);
+bool was_killed(struct outcome outcome);
+// side_by_side.c
+const struct run *simulate_case(struct grading *grading, size_t index);
+void stop_early_runs(struct grading *grading);
 // trials.c
-struct trial *run_case(struct grading *grading, const struct lab_case *lab_case);
+struct trial *run_case(struct grading *grading, size_t index);
+struct trial *run_with(struct grading *grading, const char *parameters);       // on the simulator
 const struct trial *repeat_case(struct grading *grading, struct trial *trial); // NULL if there is no need
 void report_unsupported(struct grading *grading, const char *feature);
 char *merge_parameters(const char *parameters, const char *overrides);

@@ -61,7 +61,7 @@ static void judge_cases(struct grading *grading, const struct check *check, stru
             continue;
 
         if (!grading->trials[i] && can_score)
-            grading->trials[i] = run_case(grading, &lab->cases[i]);
+            grading->trials[i] = run_case(grading, i);
         if (!grading->trials[i] || grading->status != GRADED)
             continue;
 
@@ -145,6 +145,8 @@ struct grading *grade(const struct options *options, struct lab_entry *entry)
         grading->score += LAST(&grading->results)->score;
         grading->max_score += check->points;
     }
+
+    stop_early_runs(grading);
 
     // Tools that read only the checks still learn why there is nothing to mark.
     if (grading->status == COMPILE_ERROR)

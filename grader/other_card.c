@@ -9,7 +9,7 @@ struct trial *rerun_on_card(struct verdict *verdict, const struct trial *trial, 
     struct options options = *chosen;
     options.card = find_card(card_id);
     grading->options = &options;
-    struct trial *again = run_case(grading, &(struct lab_case){.parameters = trial->parameters});
+    struct trial *again = run_with(grading, trial->parameters);
     grading->options = chosen;
     return again;
 }

@@ -1,18 +1,9 @@
-// Runs the driver on one case, within limits, and says why if it did not finish.
+// A trial is one run of the test harness: on a case, on the same case again, or on the lab's yardsticks.
 #include "grader.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#define DEVICE_LIMIT_BYTES (256ull << 20)
-#define HOST_LIMIT_BYTES (1ull << 30)
-#define WORK_LIMIT 2000000000ull
-enum { CPU_LIMIT_S = 10, IDLE_LIMIT_S = 60, GPU_REPEATS = 9, LAST_LINES = 3, LINE_LIMIT = 200 };
-enum { RUN_ATTEMPTS = 3, COULD_NOT_START = 127 };
+enum { GPU_REPEATS = 9, COULD_NOT_START = 127 };
 
 char *merge_parameters(const char *parameters, const char *overrides)
 {
@@ -36,54 +27,6 @@ char *gpu_parameters(const struct lab_case *lab_case)
     return text;
 }
 
-static void append_last_lines(char **text, const char *printed)
-{
-    const char *end = printed + strlen(printed), *start;
-    while (end > printed && end[-1] == '\n')
-        end--;
-    int lines = 0;
-    for (start = end; start > printed && (start[-1] != '\n' || ++lines < LAST_LINES);)
-        start--;
-    if (start < end)
-        append(text, " It last printed:");
-    for (; start < end; start += strcspn(start, "\n") + 1)
-        append(text, "\n  %.*s", (int)MIN(strcspn(start, "\n"), LINE_LIMIT), start);
-}
-
-static char *describe_end(const struct trial *trial, struct outcome outcome)
-{
-    if (outcome.how == EXITED && outcome.status == 0 && trial->state->has_finished)
-        return NULL;
-    if (outcome.how == FLOODED)
-        return format(
-            "the program printed more than a gigabyte, and was stopped. Is there a printf in an endless loop?");
-    if (outcome.how == TIMED_OUT)
-        return format("the program ran out of time. Does every loop in the host code end?");
-    const struct findings *findings = trial->record ? trial->record->findings : &(struct findings){0};
-    const struct finding *cause = findings->notes.count  ? findings->notes.items
-                                  : findings->list.count ? LAST(&findings->list)
-                                                         : NULL;
-    char *text =
-        outcome.how == SIGNALLED ? format("the program crashed (%s).", strsignal(outcome.status))
-        : outcome.status
-            ? format("the program stopped early, with status %d.", outcome.status)
-            : format(
-                  "the program exited before the driver had finished. Return from your functions; do not call exit.");
-    if (cause)
-        append(&text, "\n%s", (char *)arena_keep(&trial->state->arena, finding_text(cause)));
-    else if (outcome.how == SIGNALLED || outcome.status)
-        append_last_lines(&text, outcome.output);
-    return text;
-}
-
-static int new_file(const char *name)
-{
-    int descriptor = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (descriptor < 0)
-        die("memfd_create: %s", strerror(errno));
-    return descriptor;
-}
-
 void report_unsupported(struct grading *grading, const char *feature)
 {
     withhold_mark(grading, CANNOT_SIMULATE,
@@ -92,87 +35,16 @@ void report_unsupported(struct grading *grading, const char *feature)
                   feature);
 }
 
-static struct device *new_device(const struct grading *grading, struct trial_state *state, const char *path)
+// Draws the conclusions from a run that has ended.
+static void conclude(struct grading *grading, const struct run *run)
 {
-    free(state->origins);
-    state->origins = origins_new();
-    EACH (input, &state->inputs)
-        note_values(state->origins, input->data, input->bytes, GIVEN);
-
-    return device_new((struct device_options){.card = grading->options->card,
-                                              .program = path,
-                                              .memory_limit_bytes = DEVICE_LIMIT_BYTES,
-                                              .work_limit = WORK_LIMIT,
-                                              .schedule = state->schedule,
-                                              .origins = state->origins});
-}
-
-// Runs the program once, and leaves what it sent in the file `*outputs`.
-static struct outcome run_once(struct grading *grading, struct trial *trial, const char *path, bool is_on_gpu,
-                               int *outputs)
-{
-    struct trial_state *state = trial->state;
-    int inputs = new_file("inputs");
-    *outputs = new_file("outputs");
-    send_inputs(trial, inputs);
-
-    char *setting = format(DESCRIPTORS_VARIABLE "=%d %d", inputs, *outputs);
-    struct program program = {.arguments = (const char *[]){path, NULL},
-                              .environment = (const char *[]){setting, NULL},
-                              .descriptors = {inputs, *outputs},
-                              .captures_output = true,
-                              .cpu_limit_s = is_on_gpu ? IDLE_LIMIT_S : CPU_LIMIT_S,
-                              .idle_limit_s = IDLE_LIMIT_S,
-                              .memory_limit_bytes = is_on_gpu ? 0 : HOST_LIMIT_BYTES};
-    if (!is_on_gpu)
-        state->device = new_device(grading, state, path);
-
-    struct outcome outcome = run_program(program, state->device);
-    if (state->device)
-        trial->record = device_finish(state->device, outcome.how == EXITED && outcome.status == 0);
-
-    // In a sandbox, every other process is the student's, and none may live to meddle with the next run.
-    if (grading->options->scratch && (getpid() == 1 || getuid() - FIRST_SANDBOX_USER < SANDBOX_USERS))
-        kill(-1, SIGKILL);
-
-    // Something that the program left running must not change the outputs while they are read.
-    if (fcntl(*outputs, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) != 0)
-        dup2(inputs, *outputs);
-    close(inputs);
-    free(setting);
-    return outcome;
-}
-
-// A program's own mistakes raise none of these. They come from a person, a scheduler, or a system short of memory.
-static bool was_killed(struct outcome outcome)
-{
-    static const int signals[] = {SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT};
-    for (size_t i = 0; i < COUNT(signals); i++)
-        if (outcome.how == SIGNALLED && outcome.status == signals[i])
-            return true;
-    return false;
-}
-
-// A run that is killed from outside says nothing about the answer, so it is tried again.
-static void run_trial(struct grading *grading, struct trial *trial, const char *path, bool is_on_gpu)
-{
-    int outputs;
-    struct outcome outcome = run_once(grading, trial, path, is_on_gpu, &outputs);
-    for (int attempt = 1; attempt < RUN_ATTEMPTS && was_killed(outcome); attempt++) {
-        close(outputs);
-        outcome = run_once(grading, trial, path, is_on_gpu, &outputs);
-    }
-
-    trial->state->printed = outcome.output;
-    receive_outputs(trial, outputs);
-    close(outputs);
-    trial->problem = describe_end(trial, outcome);
-
+    const struct trial *trial = run->trial;
+    struct outcome outcome = run->outcome;
     if (trial->record && trial->record->unsupported)
         report_unsupported(grading, trial->record->unsupported);
 
     // Nothing that happens in a run on a GPU matters to a mark that comes from the simulator.
-    if (is_on_gpu && !grading->is_measured)
+    if (run->is_on_gpu && !grading->is_measured)
         return;
 
     if (was_killed(outcome))
@@ -180,27 +52,34 @@ static void run_trial(struct grading *grading, struct trial *trial, const char *
                       "There is no mark, because something killed the program (%s) in each of %d tries with %s. Is the "
                       "machine short of memory? Try again.",
                       strsignal(outcome.status), RUN_ATTEMPTS, trial->parameters);
-    if (outcome.how == EXITED && outcome.status == COULD_NOT_START && strstr(outcome.output, path))
+    if (outcome.how == EXITED && outcome.status == COULD_NOT_START && strstr(outcome.output, run->path))
         withhold_mark(grading, GRADER_ERROR,
                       "There is no mark, because this machine could not start the program:\n%.400s", outcome.output);
 }
 
-// The cases take turns at several schedules, so that no answer can rely on one order of blocks. A timed case always has
-// the default, so its time is the one that `simgpu profile` shows.
-static int64_t schedule_for(const struct lab *lab, const struct lab_case *lab_case)
+static void run_trial(struct grading *grading, struct trial *trial, const char *path, bool is_on_gpu)
 {
-    enum { SCHEDULES = 3 };
-    _Static_assert((int)REVERSED_SCHEDULE < SCHEDULES, "one of them is reversed");
-    return lab_case->on_gpu ? DEFAULT_SCHEDULE : (lab_case - lab->cases) % SCHEDULES;
+    struct run run = plan_run(grading, trial, path, is_on_gpu);
+    perform_run(&run);
+    conclude(grading, &run);
 }
 
-struct trial *run_case(struct grading *grading, const struct lab_case *lab_case)
+struct trial *run_with(struct grading *grading, const char *parameters)
+{
+    struct trial *trial = prepare_trial(grading->entry->lab, parameters, grading->options->seed);
+    run_trial(grading, trial, grading->program, false);
+    return trial;
+}
+
+struct trial *run_case(struct grading *grading, size_t index)
 {
     const struct lab *lab = grading->entry->lab;
+    const struct lab_case *lab_case = &lab->cases[index];
     show_progress("%s: running %s", grading->entry->name, lab_case->parameters);
-    struct trial *trial = prepare_trial(lab, lab_case->parameters, grading->options->seed);
-    trial->state->schedule = schedule_for(lab, lab_case);
-    run_trial(grading, trial, grading->program, false);
+
+    const struct run *run = simulate_case(grading, index);
+    struct trial *trial = run->trial;
+    conclude(grading, run);
 
     // A kernel that hangs or runs wild is kept away from the real card.
     if (!grading->uses_gpu || !lab_case->on_gpu || trial->problem)
@@ -236,9 +115,7 @@ const struct trial *repeat_case(struct grading *grading, struct trial *trial)
     *end = '\0';
     if (!table_get(&grading->repeated_parts, part)) {
         table_put(&grading->repeated_parts, part, trial);
-        trial->state->repeated =
-            prepare_trial(lab, merge_parameters(trial->parameters, "repeats=2"), grading->options->seed);
-        run_trial(grading, trial->state->repeated, grading->program, false);
+        trial->state->repeated = run_with(grading, merge_parameters(trial->parameters, "repeats=2"));
     }
     free(part);
     return trial->state->repeated;

@@ -6,6 +6,19 @@ setup() {
     here=$BATS_TEST_TMPDIR report=$BATS_TEST_TMPDIR/report.json
 }
 
+compile_for_simulator() {
+    build/nvcc -arch=sm_75 -cudart=shared -cudadevrt=none -nodlink -Lbuild/sim "$@" -o "$here/program"
+}
+
+# Runs a program on one core and then on three, and checks that the output and the report are the same to the byte.
+same_on_any_cores() {
+    run build/simgpu run --jobs 1 --report "$report.alone" "$@"
+    local alone=$output
+    run build/simgpu run --jobs 3 --report "$report" "$@"
+    [ "$output" = "$alone" ]
+    cmp "$report" "$report.alone"
+}
+
 @test "each instruction agrees with the host, edge values included" {
     run -0 build/tests/instructions
     [[ $output =~ ^([0-9]+)\ of\ ([0-9]+) && ${BASH_REMATCH[1]} -gt 100 ]]
@@ -16,12 +29,48 @@ setup() {
     [ "$output" = "0 wrong" ]
 }
 
-@test "random kernels agree with the host, optimised and not" {
+@test "random kernels agree with the host under several schedules, optimised and not, on one core and on three" {
     build/tests/random_kernels "${SEED:-1}" "${KERNELS:-4}" >"$here/random.cu"
-    for flag in -O0 -G; do
-        run -0 build/simgpu run $flag -Itests/simulator "$here/random.cu"
-        says "0 of ${KERNELS:-4} kernels are wrong"
+    for flag in -lineinfo -G; do
+        compile_for_simulator "$here/random.cu" $flag -Itests/simulator
+        for schedule in 0 1 7; do
+            same_on_any_cores --schedule $schedule "$here/program"
+            says "0 of ${KERNELS:-4} kernels are wrong"
+        done
     done
+}
+
+@test "findings, faults and printed text do not depend on the number of cores" {
+    compile_for_simulator tests/simulator/cores.cu -lineinfo
+    same_on_any_cores "$here/program" -- clean
+    says 'total 1048576' 'block 4000'
+    holds '.findings == []' "$report"
+    same_on_any_cores "$here/program" -- races
+    holds '[.findings[].kind] | sort == ["init", "race", "race"]' "$report"
+    same_on_any_cores "$here/program" -- fault
+    holds '[.findings[].kind] == ["memory"]' "$report"
+}
+
+@test "every schedule runs each block once, and none in ascending order" {
+    echo '#include <stdio.h>
+        __global__ void k() { printf("%d\n", blockIdx.x); }
+        int main() { k<<<1500, 1>>>(); return cudaDeviceSynchronize(); }' >"$here/order.cu"
+    compile_for_simulator "$here/order.cu"
+    for schedule in 0 1 2; do
+        build/simgpu run --schedule $schedule "$here/program" >"$here/order-$schedule"
+        sort -n "$here/order-$schedule" | cmp - <(seq 0 1499)
+        [ "$(head -n 1 "$here/order-$schedule")" != 0 ]
+    done
+    run -1 cmp -s "$here"/order-{1,2}
+
+    # The T4 holds 640 of these blocks at once, and they become resident in ascending order.
+    head -n 640 "$here/order-0" | cmp - <(seq 639 -1 0)
+}
+
+@test "a repeated launch is skipped only when that makes no difference" {
+    run -0 build/simgpu run --report "$report" tests/simulator/repeats.cu
+    [ "$output" = ok ]
+    holds '(.kernels | length) > 20000 and ([.kernels[] | select(.name == "twice") | .time_us] | unique | length) == 1' "$report"
 }
 
 @test "several files, a local header, definitions, arguments and the program's status" {

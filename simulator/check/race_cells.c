@@ -160,8 +160,7 @@ static bool has_made_same_store(const struct visit *visit, uint64_t writer, uint
 {
     uint32_t id = (uint32_t)writer >> ID_SHIFT;
     const struct recent_store *own = &visit->cells->recent_stores[visit->access->warp_index][id % RECENT];
-    return writer & MANY && !(writer & STRONG) && own->id == id && own->time >= visit->view.turn_start &&
-           has_lane(own->mask, lane);
+    return writer & MANY && own->id == id && own->time >= visit->view.turn_start && has_lane(own->mask, lane);
 }
 
 // A strong read that decides what the thread does next is taken to be of a flag.

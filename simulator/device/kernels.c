@@ -112,6 +112,7 @@ static struct launch describe_launch(struct device *device, struct runner *runne
                             .is_debugged = options->debugger,
                             .stall_limit = STALL_LIMIT,
                             .work_limit = options->work_limit,
+                            .is_cancelled = options->is_cancelled,
                             .owner = runner,
                             .find_region = find_region,
                             .print = print,

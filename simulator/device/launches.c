@@ -116,7 +116,7 @@ cudaError_t do_launch(struct device *device, const struct request *request)
 
 cudaError_t do_get_kernel_attributes(struct device *device, const struct request *request)
 {
-    static struct cudaFuncAttributes attributes;
+    static _Thread_local struct cudaFuncAttributes attributes;
     const struct kernel *kernel = find_kernel(device, request->handle);
     if (!kernel)
         return cudaErrorInvalidDeviceFunction;

@@ -105,6 +105,11 @@ static bool has_ended(pid_t child, int flags)
 static void serve(struct device *device, int socket, pid_t child)
 {
     while (device) {
+        if (device->options.is_cancelled && *device->options.is_cancelled) {
+            kill(child, SIGKILL);
+            break;
+        }
+
         bool is_ready = poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, POLL_MS) > 0;
         if (is_ready && !device_serve(device, socket))
             break;

@@ -55,7 +55,7 @@ static struct cudaDeviceProp properties_of(const struct device *device)
 
 cudaError_t do_get_properties(struct device *device, const struct request *request)
 {
-    static struct cudaDeviceProp properties;
+    static _Thread_local struct cudaDeviceProp properties;
     properties = properties_of(device);
     device->reply = (struct reply){DONE, .payload_bytes = sizeof properties, .values = {free_bytes(device)}};
     device->reply_payload = &properties;

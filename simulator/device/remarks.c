@@ -23,7 +23,8 @@ void remark_on_launch(struct device *device, const struct operation *kernel, con
         return;
 
     const struct pending *pending = kernel->pending;
-    uint64_t origins = pending->kernel.function->loaded_through & ~THROUGH_ANYTHING;
+    const struct function *function = pending->kernel.function;
+    uint64_t origins = (function->loaded_through | function->stored_through) & ~THROUGH_ANYTHING;
     if (!may_reach(device, pending, origins, &upload.to->region))
         return;
 

@@ -20,10 +20,11 @@ struct launch {
     uint64_t block_limit;    // run only this many blocks; 0 for all
     uint32_t stack_limit;    // in bytes, for recursion
     int64_t schedule;
-    int jobs;             // threads that may run blocks. Nothing but the speed depends on it
-    bool is_debugged;     // every frame is stepped
-    uint64_t stall_limit; // work without progress after which the kernel is said to hang
-    uint64_t work_limit;  // 0 for none
+    int jobs;                         // threads that may run blocks. Nothing but the speed depends on it
+    bool is_debugged;                 // every frame is stepped
+    uint64_t stall_limit;             // work without progress after which the kernel is said to hang
+    uint64_t work_limit;              // 0 for none
+    const _Atomic bool *is_cancelled; // if another thread sets it, the kernel stops as if over its limit. May be NULL
     struct observers observers;
 
     // What the executor needs from the device. Each is called in a block's turn.

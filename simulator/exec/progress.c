@@ -16,6 +16,11 @@ static uint64_t look_interval(const struct launch *launch)
     return MIN(LOOK_INTERVAL, launch->stall_limit);
 }
 
+static bool is_cancelled(const struct launch *launch)
+{
+    return launch->is_cancelled && *launch->is_cancelled;
+}
+
 // The interpreter calls check_progress when the block's work reaches this point.
 void set_checkpoint(struct block *block)
 {
@@ -23,6 +28,9 @@ void set_checkpoint(struct block *block)
     uint64_t allowance = look_interval(launch);
     if (launch->work_limit)
         allowance = MIN(allowance, launch->work_limit - MIN(launch->work, launch->work_limit));
+
+    if (is_cancelled(launch))
+        allowance = 0;
 
     block->next_checkpoint = block->charged_work + allowance;
 }
@@ -181,7 +189,7 @@ void check_progress(struct warp *warp, const struct instruction *instruction, in
 
     launch->work += block->work - block->charged_work;
     block->charged_work = block->work;
-    if (launch->work_limit && launch->work > launch->work_limit)
+    if ((launch->work_limit && launch->work > launch->work_limit) || is_cancelled(launch))
         stop_kernel(warp, instruction, (struct fault){.kind = OVER_BUDGET, .lane = lane});
 
     const struct executor *executor = launch->executor;

@@ -38,9 +38,9 @@ __global__ void wrong_halves(int *out)
 
 __global__ void one_cell(int *out) { *out = threadIdx.x; } // lanes_write_one_cell race: use an atomic
 __global__ void add_per_block(int *out) { *out += 1; } // between_blocks race: Blocks run in any order
-__global__ void shift_in_place(int *array) { array[blockIdx.x] = array[blockIdx.x + 1] + 1; } // in_place race: of block (0,0,0) read it
+__global__ void shift_in_place(int *array) { array[blockIdx.x] = array[blockIdx.x + 1] + 1; } // in_place race: of block (1,0,0) wrote it
 struct view { int count, *cells; };
-__global__ void shift_view(view of) { of.cells[blockIdx.x] = of.cells[blockIdx.x + 1] + of.count; } // pointer_in_struct race: of block (0,0,0) read it
+__global__ void shift_view(view of) { of.cells[blockIdx.x] = of.cells[blockIdx.x + 1] + of.count; } // pointer_in_struct race: of block (1,0,0) wrote it
 __global__ void same_value(int *out) { *out = 7; }
 __global__ void own_bytes(char *out) { out[threadIdx.x] += 1; }
 __global__ void add_atomically(int *out) { atomicAdd(out, 1); }
@@ -98,7 +98,7 @@ __global__ void count_under_lock(int *lock, int *total)
 
 __global__ void fence_too_late(int *data, int *flag)
 {
-    if (blockIdx.x == 0) {
+    if (blockIdx.x == 1) {
         *data = 5;
         atomicExch(flag, 1);
         __threadfence();
@@ -167,8 +167,8 @@ struct two_arrays {
 
 __global__ void through_struct(two_arrays arrays)
 {
-    if (blockIdx.x == 0) *arrays.out = *arrays.data;
-    if (blockIdx.x == 1) *arrays.data = 2; // pointers_in_a_struct race: Blocks run in any order
+    if (blockIdx.x == 0) *arrays.out = *arrays.data; // pointers_in_a_struct race: Blocks run in any order
+    if (blockIdx.x == 1) *arrays.data = 2;
 }
 
 SCENARIO(pointers_in_a_struct) { through_struct<<<2, 1>>>({zeros(1), zeros(1)}); }

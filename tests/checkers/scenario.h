@@ -1,5 +1,6 @@
 // One program holds many small scenarios, so that it is compiled once. A comment "// SCENARIO KIND: words" marks each
-// line where a scenario must give a finding; a scenario with no such comment must give none, and exit with 0.
+// line where a scenario must give a finding, or a note if the kind is `note`. A scenario with no such comment
+// must give no finding, and exit with 0.
 #pragma once
 #include "cuda_check.h"
 

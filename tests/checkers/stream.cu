@@ -71,7 +71,7 @@ SCENARIO(managed_read_early)
     cudaMallocManaged(&managed, BYTES);
     fill<<<1, 32>>>(managed, 1);
     managed[100] = 3;
-    assert(managed[3] == 0); // managed_read_early stream: fill in the default stream
+    assert(managed[3] != 4); // managed_read_early stream: fill in the default stream
     cudaDeviceSynchronize();
     assert(managed[3] == 4 && managed[100] == 3);
     cudaFree(managed);

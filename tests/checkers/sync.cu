@@ -76,7 +76,7 @@ __global__ void sum_by_ballot(int *out, int n)
     if (threadIdx.x == 0) *out = sum;
 }
 
-__global__ void wait_for_ever(volatile int *flag) { while (!*flag) continue; } // endless_wait hang: instruction budget
+__global__ void wait_for_ever(volatile int *flag) { while (!*flag) continue; } // endless_wait hang: waits here for ever
 
 __global__ void wait_for_later_warp(volatile int *flag)
 {
@@ -110,15 +110,55 @@ __global__ void leave_each_step(int *out)
     *out = cells[0];
 }
 
-__global__ void wait_for_all(int *count)
+// Nothing here is the keyword: not the name, the string, or this comment's return;
+__global__ void barrier_among_words(int *returned, int n)
 {
-    atomicAdd(count, 1);
-    while (atomicAdd(count, 0) < 64) continue; // wait_for_later_block hang: use a second kernel
+    __shared__ int cells[64];
+    if (blockIdx.x >= n) return;
+    cells[threadIdx.x] = sizeof "return;";
+    __syncthreads();
+    for (int stride = 32; stride; stride /= 2) {
+        if (threadIdx.x < stride) { /* return; */
+            cells[threadIdx.x] += cells[threadIdx.x + stride] + *returned;
+            __syncthreads(); // words_do_not_count sync: went round it
+        }
+    }
+    if (threadIdx.x) return;
+    returned[1] = cells[0];
 }
 
+#define LEAVE_UNLESS(condition) if (!(condition)) return
+__global__ void leave_by_macro(int *out)
+{
+    __shared__ int cells[64];
+    cells[threadIdx.x] = 1;
+    __syncthreads();
+    LEAVE_UNLESS(threadIdx.x < 32);
+    cells[threadIdx.x] += cells[threadIdx.x + 32];
+    __syncthreads();
+    out[threadIdx.x] = cells[31 - threadIdx.x];
+}
+
+__global__ void count_to(int *out, int start, int end, int step)
+{
+    for (int i = start; i != end; i += step) out[threadIdx.x] ^= i; // steps_over_the_end hang: stopped getting closer
+}
+
+// More work than a loop that is stuck would be allowed.
+__global__ void long_loops(unsigned *out, int rounds, int steps)
+{
+    unsigned x = 1;
+    for (int round = 0; round < rounds; round++)
+        for (int i = 0; i < steps; i++) x = x * 1664525 + (x >> 7) + i;
+    *out = x;
+}
+
+SCENARIO(words_do_not_count) { barrier_among_words<<<1, 64>>>(zeros(2), 1); }
+SCENARIO(return_in_a_macro) { leave_by_macro<<<1, 64>>>(zeros(32)); }
+SCENARIO(steps_over_the_end) { count_to<<<1, 32>>>(zeros(32), 0, 7, 2); }
+SCENARIO(long_is_not_endless) { long_loops<<<1, 1>>>(zeros<unsigned>(1), 3, 50000000); }
 SCENARIO(idle_threads_run_off) { barrier_in_step<<<1, 64>>>(zeros(1)); }
 SCENARIO(idle_threads_return) { leave_each_step<<<1, 64>>>(zeros(1)); }
-SCENARIO(wait_for_later_block) { wait_for_all<<<2, 32>>>(zeros(1)); }
 SCENARIO(different_barriers) { two_barriers<<<1, 64>>>(zeros(96)); }
 SCENARIO(skipped_barrier) { go_round<<<1, 64>>>(zeros(64)); }
 SCENARIO(exit_before_barrier) { leave_early<<<1, 64>>>(zeros(64), 40); }

@@ -5,12 +5,13 @@
 
 #pragma nv_diag_suppress 111, 128, 177, 186, 514, 550
 
-enum { BLOCKS = 3, MOST_THREADS = 128 };
+enum { BLOCKS = 96, MOST_THREADS = 128 };
 enum swap { SHUFFLE, SHARE, VOTE };
 struct thread_state {
     unsigned v[4], table[8];
 };
-__managed__ thread_state results[BLOCKS * MOST_THREADS];
+__device__ thread_state results[BLOCKS * MOST_THREADS];
+static thread_state expected[BLOCKS * MOST_THREADS], computed[BLOCKS * MOST_THREADS];
 
 __host__ __device__ __noinline__ unsigned helper(unsigned a, unsigned b)
 {
@@ -62,11 +63,11 @@ static void swap_on_host(thread_state *block, unsigned threads, swap how, int wh
     static bool is_right_##number(void)                                                                                \
     {                                                                                                                  \
         const unsigned all = BLOCKS * threads;                                                                         \
-        thread_state expected[all];                                                                                    \
         for (unsigned t = 0; t < all; t++) expected[t] = start(t);                                                     \
         for (int round = 0; round < rounds; round++) {                                                                 \
             STEPS_##number(ON_HOST)                                                                                    \
         }                                                                                                              \
         kernel_##number<<<BLOCKS, threads>>>(rounds);                                                                  \
-        return cudaDeviceSynchronize() == cudaSuccess && memcmp(results, expected, sizeof expected) == 0;              \
+        return cudaMemcpyFromSymbol(computed, results, all * sizeof *computed) == cudaSuccess &&                       \
+               memcmp(computed, expected, all * sizeof *computed) == 0;                                                \
     }
