@@ -226,7 +226,7 @@
   The device hands a block to any SM that has room. Two runs of one program may differ, so printed lines may come in
   another order each time.
 
-  Say this aloud, because the simulator runs blocks in ascending order and a card does not. A program must be right in
+  The simulator shuffles the blocks too, and `simgpu run --schedule 2` gives another order. A program must be right in
   every order, and so the grader accepts the lines in any.
 ])[
   #let run(name, ..sms) = [

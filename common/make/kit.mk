@@ -18,7 +18,7 @@ build/objects/%.o: %.c build/config.mk
 HOT_OBJECTS := $(call objects,$(patsubst %,simulator/%.c,exec/vector exec/interpret exec/memory exec/addresses \
     exec/patterns exec/block exec/collectives check/race_log check/race_cells check/barriers model/banks model/counters \
     device/origins device/crossings))
-$(HOT_OBJECTS) build/objects/grader/stencil.o: TUNING = -O3 -fno-trapping-math
+$(HOT_OBJECTS) build/objects/grader/stencil.o: TUNING = -O3 -fno-trapping-math -fno-tree-loop-distribute-patterns
 build/objects/simulator/exec/float.o: TUNING = -frounding-math
 build/objects/simulator/runtime/debug/pause.o: TUNING = -O0 -g -fPIC
 

@@ -10,7 +10,7 @@ struct verdict {
 };
 
 struct barrier_state {
-    uint32_t last_stores[WARP_LIMIT][LANES]; // 1 + the id of each thread's last store in the kernel's own body
+    uint32_t last_stores[WARP_LIMIT][LANES]; // 1 + the id of each thread's last store before the first barrier
     uint32_t seen_exited[WARP_LIMIT];
     const struct basic_block *last_barrier; // NULL until one has opened
     LIST(struct verdict) verdicts;
@@ -155,12 +155,14 @@ OUT_OF_LINE static void check_exited(struct checker *checker, const struct warp 
 
     uint32_t exited = warp->threads & ~warp->live & ~state->seen_exited[warp->index];
     state->seen_exited[warp->index] |= exited;
-    if (exited && state->last_barrier && went_round(state, kernel, barrier, NULL)) {
-        report(checker, waiting, warp->index * LANES + first_lane(exited), "went round it and ran on to",
-               last_line(kernel));
+    if (state->last_barrier) {
+        if (exited && went_round(state, kernel, barrier, NULL))
+            report(checker, waiting, warp->index * LANES + first_lane(exited), "went round it and ran on to",
+                   last_line(kernel));
         return;
     }
 
+    // Threads that miss the first barrier are taken to have returned, unless they stored something behind it.
     EACH_ACTIVE (lane, exited) {
         uint32_t id = state->last_stores[warp->index][lane];
         const struct instruction *store = id ? kernel->module->instructions.items[id - 1] : NULL;
@@ -184,8 +186,14 @@ static bool is_same_barrier(const struct split *a, const struct split *b)
 
 static void on_barrier(struct observer *observer, struct block *block, int number)
 {
-    if (block->barriers[number].thread_count)
+    const struct barrier *barrier = &block->barriers[number];
+    struct barrier_state *state = block_state(observer, block);
+    if (barrier->thread_count)
         return;
+    if (!barrier->is_mixed && barrier->arrived == ALL_LANES >> (WARP_LIMIT - block->launch->warp_count)) {
+        state->last_barrier = barrier->code;
+        return;
+    }
 
     struct checker *checker = (struct checker *)observer;
     const struct warp *first = &block->warps[first_lane(block->live_warps)];
@@ -206,21 +214,20 @@ static void on_barrier(struct observer *observer, struct block *block, int numbe
         }
     }
 
-    struct barrier_state *state = block_state(observer, block);
     state->last_barrier = place_in_kernel(first->splits);
 }
 
 VECTORISED static void on_store(struct observer *observer, const struct warp *warp, const struct instruction *store,
                                 uint32_t mask)
 {
-    if (warp->running.frame->caller)
+    struct barrier_state *state = block_state(observer, warp->block);
+    if (state->last_barrier || warp->running.frame->caller)
         return;
 
-    struct barrier_state *state = block_state(observer, warp->block);
     uint32_t *stores = state->last_stores[warp->index];
     uint32_t id = store->id + 1;
     EACH_LANE (lane)
-        stores[lane] = has_lane(mask, lane) ? id : stores[lane];
+        stores[lane] += (id - stores[lane]) & -(mask >> lane & 1);
 }
 
 static void on_block_start(struct observer *observer, struct block *block)

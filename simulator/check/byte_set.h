@@ -42,6 +42,14 @@ static INLINE bool has_all(const uint64_t *set, struct range range)
 // Returns how many of the bytes were not in the set before.
 static INLINE uint64_t add_bytes(uint64_t *set, struct range range)
 {
+    // A single lane's bytes are nearly always within one word.
+    if (range.start % BITS + (range.end - range.start) < BITS) {
+        uint64_t bits = ((1ull << (range.end - range.start)) - 1) << range.start % BITS;
+        uint64_t added = __builtin_popcountll(bits & ~set[range.start / BITS]);
+        set[range.start / BITS] |= bits;
+        return added;
+    }
+
     uint64_t added = 0;
     EACH_WORD (word, range) {
         uint64_t bits = bits_in(word, range);

@@ -24,6 +24,7 @@ void watch_everything_else(struct checkers *checkers, struct launch *launch)
     watch_races(checkers, launch);
     watch_init(checkers, launch, tracker);
     watch_barriers(checkers, launch);
+    watch_waiting(checkers, launch);
     watch_locals(checkers, launch, tracker);
 }
 

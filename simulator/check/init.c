@@ -4,7 +4,7 @@
 
 // A tile with padding is never all written, and is read in the same ways over and over. So the reads that were found to
 // be sound are remembered.
-enum { KNOWN_READS = 512, FEW_RUNS = 2 };
+enum { KNOWN_READS = 512, FEW_RUNS = 2, SHORT_SPAN_BYTES = 1024 };
 struct known_read {
     const struct pattern *pattern;
     uint32_t lowest;
@@ -92,6 +92,10 @@ OUT_OF_LINE static void check_read(struct init_checker *init, const struct acces
 static INLINE bool is_all_written(const struct init_shadow *shadow, const struct access *access)
 {
     const struct pattern *pattern = access->pattern;
+    if (pattern->span <= SHORT_SPAN_BYTES &&
+        has_all(shadow->written, (struct range){access->lowest, (uint64_t)access->lowest + pattern->span}))
+        return true;
+
     EACH_ACTIVE (lane, pattern->run_starts)
         if (!has_all(shadow->written, run_at(pattern, access->lowest, lane)))
             return false;
@@ -107,8 +111,11 @@ static INLINE void note_stored(struct init_shadow *shadow, const struct access *
 
 VECTORISED static void check_access(struct init_checker *init, struct init_shadow *shadow, const struct access *access)
 {
-    if (access->kind != STORE && !is_all_written(shadow, access))
+    if (access->kind != STORE) {
+        if (is_all_written(shadow, access))
+            return;
         check_read(init, access);
+    }
     if (access->kind != LOAD)
         note_stored(shadow, access);
 }

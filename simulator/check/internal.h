@@ -56,6 +56,7 @@ void watch_init(struct checkers *checkers, struct launch *launch, struct checker
 void watch_locals(struct checkers *checkers, struct launch *launch, struct checker *tracker);
 void watch_barriers(struct checkers *checkers, struct launch *launch);
 void watch_races(struct checkers *checkers, struct launch *launch);
+void watch_waiting(struct checkers *checkers, struct launch *launch);
 void forget_init(struct region *region);
 void forget_races(struct region *region);
 

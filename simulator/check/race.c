@@ -101,13 +101,6 @@ static void on_block_start(struct observer *observer, struct block *block)
     *(struct race_state *)block_state(observer, block) = (struct race_state){0};
 }
 
-// The block's last epoch is the last one that it is known to have been running in.
-static void on_block_resumed(struct observer *observer, struct block *block)
-{
-    struct race_state *state = block_state(observer, block);
-    state->suspended_at = state->last_own_time;
-}
-
 static void free_shadows(struct observer *observer, struct block *block)
 {
     EACH (region, &block->shared)
@@ -128,7 +121,7 @@ void watch_races(struct checkers *checkers, struct launch *launch)
     struct race_checker races = {.checker.observer = {.block_start = on_block_start,
                                                       .shared_access = on_shared_access,
                                                       .global_access = on_global_access,
-                                                      .block_resumed = on_block_resumed,
+
                                                       .finish = on_finish,
                                                       .block_state_bytes = sizeof(struct race_state),
                                                       .free_block_state = free_shadows},

@@ -104,9 +104,8 @@ struct race_checker {
 
 // What the race checker knows of a running block.
 struct race_state {
-    uint32_t suspended_at;  // the global time when it last gave way, or 0
-    uint32_t last_own_time; // the global time when it last used global memory
-    uint32_t newest_flag;   // the global time of the newest write that it has read as a flag
+
+    uint32_t newest_flag; // the global time of the newest write that it has read as a flag
     uint64_t newest_flag_address;
 };
 
@@ -139,4 +138,3 @@ bool may_keep_old_value(const struct instruction *store);
 
 // race_report.c
 void report_race(struct race_checker *races, const struct conflict *conflict);
-void remark_on_waiting(struct race_checker *races, const struct access *access, uint64_t writer);

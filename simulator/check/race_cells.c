@@ -160,7 +160,7 @@ static bool has_made_same_store(const struct visit *visit, uint64_t writer, uint
 {
     uint32_t id = (uint32_t)writer >> ID_SHIFT;
     const struct recent_store *own = &visit->cells->recent_stores[visit->access->warp_index][id % RECENT];
-    return writer & MANY && own->id == id && own->time >= visit->view.turn_start && has_lane(own->mask, lane);
+    return own->id == id && own->time >= visit->view.turn_start && has_lane(own->mask, lane);
 }
 
 // A strong read that decides what the thread does next is taken to be of a flag.
@@ -175,23 +175,19 @@ static void note_flag(const struct visit *visit, uint32_t lane, uint64_t *writer
         state->newest_flag = time_of(*writer);
         state->newest_flag_address = access->region->address + offset_of(access, lane);
     }
-    if (!is_poll(access->instruction))
-        return;
-
-    *writer |= POLLED;
-    if (state->suspended_at && time_of(*writer) > state->suspended_at)
-        remark_on_waiting(visit->races, access, past_access_of(visit, *writer).block);
+    if (is_poll(access->instruction))
+        *writer |= POLLED;
 }
 
 static void read_cell(struct visit *visit, uint32_t lane, uint64_t cell, uint64_t stamp)
 {
     struct race_cells *cells = visit->cells;
     uint64_t writer = cells->stamps[WRITER][cell];
-    bool races = !is_ordered(visit, writer, lane) && !has_made_same_store(visit, writer, lane) &&
+    bool races = !is_ordered(visit, writer, lane) && !(writer & MANY && has_made_same_store(visit, writer, lane)) &&
                  judge(visit, lane, cell, writer, false);
 
     uint64_t other = cells->has_other_writers ? cells->stamps[OTHER_WRITER][cell] : 0;
-    if (!races && !is_ordered(visit, other, lane))
+    if (!races && !is_ordered(visit, other, lane) && !has_made_same_store(visit, other, lane))
         judge(visit, lane, cell, other | (writer & POLLED), false);
 
     stamp_read(cells, visit->view, cell, stamp);
@@ -217,11 +213,8 @@ static bool leaves_value(const struct visit *visit, uint32_t lane, uint64_t cell
     return memcmp(old + within, access->stored + lane * bytes + within, 1 << visit->cells->bits) == 0;
 }
 
-static INLINE void keep_other_writer(struct race_cells *cells, struct view view, uint64_t cell, uint64_t writer)
+static INLINE void keep_other_writer(struct race_cells *cells, uint64_t cell, uint64_t writer)
 {
-    if (time_of(writer) < view.period_start || time_of(writer) >= view.turn_start)
-        return;
-
     cells->stamps[OTHER_WRITER][cell] = writer;
     cells->has_other_writers = true;
 }
@@ -239,7 +232,11 @@ static void write_cell(struct visit *visit, uint32_t lane, uint64_t cell, uint64
         if (judge(visit, lane, cell, earlier, leaves_value(visit, lane, cell, stamp)))
             break;
 
-        if (slot == WRITER)
+        // The harmless write that this one replaces must not be forgotten.
+        if (slot == WRITER && stamp & writer & STRONG &&
+            past_access_of(visit, writer).block != visit->access->when.block)
+            keep_other_writer(cells, cell, writer);
+        else if (slot == WRITER)
             stamp |= MANY;
     }
 
@@ -249,8 +246,6 @@ static void write_cell(struct visit *visit, uint32_t lane, uint64_t cell, uint64
         cells->has_readers = true;
     }
 
-    if (stamp & writer & STRONG && stamp & MANY)
-        keep_other_writer(cells, visit->view, cell, writer);
     if (!(stamp & STRONG) && cells->has_other_writers)
         cells->stamps[OTHER_WRITER][cell] = 0;
     cells->stamps[WRITER][cell] = stamp;
@@ -333,11 +328,21 @@ static INLINE void stamp_atomics(struct race_cells *cells, const struct access *
                                  uint64_t stamp)
 {
     uint64_t *writers = cells->stamps[WRITER];
+    uint64_t *others = cells->stamps[OTHER_WRITER];
+    uint64_t spare;
+    cells->has_other_writers |= view.turn_start > view.period_start;
+
     EACH_ACTIVE (lane, access->pattern->mask) {
         uint64_t cell = offset_of(access, lane) >> cells->bits;
         uint64_t writer = writers[cell];
-        keep_other_writer(cells, view, cell, writer);
-        writers[cell] = (stamp + lane) | (is_plainly_ordered(view, writer, thread_of(access, lane)) ? 0 : MANY);
+
+        bool is_unordered = !is_plainly_ordered(view, writer, thread_of(access, lane));
+        bool is_other_block = time_of(writer) < view.turn_start;
+
+        // There are no branches here, since which way they would go is as random as the data.
+        uint64_t *other = is_unordered && is_other_block ? &others[cell] : &spare;
+        *other = writer;
+        writers[cell] = (stamp + lane) | (uint64_t)(is_unordered & !is_other_block) * MANY;
     }
 }
 
@@ -351,8 +356,6 @@ VECTORISED void check_cells(struct race_checker *races, const struct access *acc
 
     struct visit visit = {.races = races, .cells = cells, .access = access, .view = view};
     struct race_state *state = state_of(&visit);
-    if (state)
-        state->last_own_time = view.now;
 
     bool is_one_cell = access->pattern->bytes == 1u << cells->bits;
     bool is_narrow = instruction->flags & BLOCK_SCOPE && access->region->space == GLOBAL;

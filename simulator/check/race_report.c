@@ -72,16 +72,3 @@ void report_race(struct race_checker *races, const struct conflict *conflict)
           is_same_block ? advice_within_block(conflict) : advice_between_blocks(conflict));
     free(what);
 }
-
-// Whoever holds a lock is running, and so is a block that a library waits for. A later block might not be.
-void remark_on_waiting(struct race_checker *races, const struct access *access, uint64_t writer)
-{
-    const struct instruction *poll = access->instruction;
-    bool takes_lock = poll->mode == MODE_cas || poll->mode == MODE_exch;
-    if (writer <= access->when.block || races->checker.launch->workspace || takes_lock || !access->site->location.file)
-        return;
-
-    add_note(&races->checker.checkers->findings, access->site->location, "later block",
-             "a block waits here for a later block. That works only while the later one can start, and CUDA does not "
-             "promise that it can. A cooperative launch does, and a second kernel needs no promise.");
-}

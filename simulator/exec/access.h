@@ -42,7 +42,8 @@ struct pattern {
         CONTIGUOUS_HALVES, // each half is a run, as in a[threadIdx.x] in such a block
         SCATTERED
     } shape;
-    bool is_kept; // until the launch ends. Otherwise it must be copied if it is needed later
+    bool is_plain_words; // all 32 lanes, 4 bytes each, uniform or contiguous
+    bool is_kept;        // until the launch ends. Otherwise it must be copied if it is needed later
 };
 
 // When something happened. A block's logical clock ticks at every barrier, __syncwarp and fence.

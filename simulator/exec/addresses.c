@@ -168,13 +168,16 @@ static _Noreturn void refuse_address(struct warp *warp, const struct instruction
     stop_kernel(warp, instruction, fault);
 }
 
-static void fill_inline_cache(struct inline_cache *cache, struct place place, const struct pattern *pattern)
+static void fill_inline_cache(struct inline_cache *cache, struct place place, const struct pattern *pattern,
+                              uint64_t position)
 {
     // Each frame has its own local memory, and pinned memory may start at an odd address.
-    bool is_reusable = pattern->is_kept && !place.region->lane_stride && place.origin % pattern->bytes == 0;
+    bool is_reusable = pattern->is_kept && !place.region->lane_stride && place.origin % pattern->bytes == 0 &&
+                       pattern->span <= place.region->bytes;
     cache->pattern = is_reusable ? pattern : NULL;
     cache->region = place.region;
     cache->origin = place.origin;
+    cache->position = position;
     cache->lane = first_lane(pattern->mask);
 }
 
@@ -204,7 +207,7 @@ VECTORISED void access_memory(struct warp *warp, const struct op *op, uint32_t m
         struct target target = {.region = place.region,
                                 .lowest = describe_pattern(spare, offsets, inside, access_bytes(instruction))};
         target.pattern = settle_pattern(worker, spare, cache);
-        fill_inline_cache(cache, place, target.pattern);
+        fill_inline_cache(cache, place, target.pattern, target.lowest - instruction->displacement);
 
         perform_access(warp, op, &target, left != mask);
         left &= ~inside;

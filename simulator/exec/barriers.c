@@ -87,7 +87,8 @@ static void open_barrier(struct block *block, int number)
         block->now.last_barrier = block->now.clock;
     *next_trace_entry(block->worker) = (struct trace_entry){.kind = TRACE_BARRIER};
 
-    if (barrier->waiting && waiting_at(block->warps[first_lane(barrier->waiting)].splits)->flags & REDUCE)
+    if (barrier->is_mixed && barrier->waiting &&
+        waiting_at(block->warps[first_lane(barrier->waiting)].splits)->flags & REDUCE)
         reduce_at_barrier(block, barrier->waiting);
     EACH_ACTIVE (index, barrier->waiting)
         release_warp(&block->warps[index]);
@@ -112,6 +113,7 @@ void arrive_at_barrier(struct warp *warp)
     struct barrier *barrier = &block->barriers[number];
     barrier->arrived |= 1u << warp->index;
     barrier->thread_count = thread_count;
+    barrier->is_mixed = true;
     block->barriers_in_use |= 1u << number;
 
     if (instruction->flags & ARRIVE) {
@@ -128,6 +130,26 @@ void arrive_at_barrier(struct warp *warp)
     ANNOUNCE(block->launch, arrival, warp, (int)number);
     if ((uint32_t)lane_count(barrier->arrived) * LANES == thread_count)
         open_barrier(block, (int)number);
+}
+
+// The usual case: a whole warp, at barrier 0, with no count.
+void arrive_at_syncthreads(struct warp *warp)
+{
+    struct block *block = warp->block;
+    struct barrier *barrier = &block->barriers[0];
+    if (RARELY(barrier->thread_count))
+        check_named_arrival(warp, 0, 0);
+
+    const struct split *split = warp->splits;
+    barrier->is_mixed |=
+        split->frame->caller || split->mask != warp->threads || (barrier->code && barrier->code != split->code);
+    barrier->code = split->code;
+
+    uint32_t bit = 1u << warp->index;
+    barrier->arrived |= bit;
+    barrier->waiting |= bit;
+    block->waiting_warps |= bit;
+    block->barriers_in_use |= 1;
 }
 
 // A barrier for the whole block can also be completed by a warp that exits, so it is looked at after each round.

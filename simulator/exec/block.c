@@ -59,6 +59,9 @@ static struct block *new_block(struct worker *worker)
             block->states[(*observer)->number] = allocate((*observer)->block_state_bytes);
 
     PUSH(&worker->blocks, block);
+    worker->running = block;
+    for (int i = 0; i < launch->warp_count; i++)
+        compute_invariants(&block->warps[i]);
     return block;
 }
 
@@ -212,6 +215,7 @@ bool run_block(struct block *block)
             struct warp *warp = &block->warps[index];
             switch (run_warp(warp)) {
             case WARP_EXITED: block->live_warps &= ~(1u << index); break;
+            case WARP_AT_SYNCTHREADS: arrive_at_syncthreads(warp); break;
             case WARP_AT_BARRIER: arrive_at_barrier(warp); break;
             case WARP_SPINS: spinner = warp; break;
             case WARP_HELD: is_any_held = true; break;

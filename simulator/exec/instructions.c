@@ -72,3 +72,24 @@ uint32_t execute(struct warp *warp, const struct op *op, uint32_t mask)
     }
     return 0;
 }
+
+// Runs the kernel's invariant instructions, for a warp that has just been made.
+void compute_invariants(struct warp *warp)
+{
+    const struct launch *launch = warp->block->launch;
+    const struct predecoded *predecoded = launch->kernel->predecoded;
+    warp->running = (struct split){.frame = warp->root, .code = launch->kernel->blocks.items, .mask = ALL_LANES};
+
+    for (const struct op *op = predecoded->invariants; op < predecoded->invariants_end; op++) {
+        const struct instruction *instruction = op->instruction;
+        if (instruction->opcode != OP_ld) {
+            execute(warp, op, ALL_LANES);
+            continue;
+        }
+
+        uint64_t argument = 0;
+        memcpy(&argument, launch->arguments + argument_offset(instruction), instruction->out[0].lane_bytes);
+        EACH_LANE (lane)
+            write_lane(warp->root, instruction->out[0], lane, argument);
+    }
+}

@@ -17,8 +17,8 @@ typedef void vector_form(void *result, const void *first, const void *second, co
 enum op_kind {
     COMPUTE_TEMPORARY, // by a vector form. The inactive lanes of a temporary do not matter
     COMPUTE_REGISTER,
-    LOAD_ARGUMENT,
-    LOAD_WORD, // a plain load or store of one 4-byte register
+    LOAD_WORD,      // a plain load of one 4-byte register
+    LOAD_NEXT_WORD, // the same, through the address register of an earlier access, its leader
     STORE_WORD,
     OTHER_ACCESS,
     OTHER_INSTRUCTION,
@@ -26,7 +26,7 @@ enum op_kind {
     // One of these ends each basic block.
     FALL_THROUGH,
     BRANCH,
-    BARRIER,
+    SYNCTHREADS,
     OTHER_ENDING
 };
 
@@ -39,15 +39,16 @@ struct op {
     uint32_t id;
     union {
         vector_form *compute;
-        int64_t displacement; // of an access; for an argument, its offset among the others
+        int64_t displacement; // of an access
     };
     int32_t cache;  // of an access: the number of its inline cache
     int32_t leader; // that of an earlier access whose lanes must have the same pattern, or -1
-    uint32_t work;  // in a basic block's first op: that of the whole block
+
     const struct instruction *instruction;
 };
 
 struct predecoded {
+    const struct op *invariants, *invariants_end;
     int cache_count;
     bool may_poll; // it reads global memory in a way that could wait for another block
     bool calls_by_pointer;
@@ -57,8 +58,9 @@ struct predecoded {
 struct inline_cache {
     const struct pattern *pattern; // NULL if there is nothing to go by
     struct region *region;
-    uint64_t origin; // the address, as the instruction has it, of the region's first byte
-    uint32_t lane;   // the pattern's first
+    uint64_t origin;   // the address, as the instruction has it, of the region's first byte
+    uint64_t position; // in the region, last time, of the lowest address before the displacement is added
+    uint32_t lane;     // the pattern's first
     uint32_t patterns_kept;
 };
 
@@ -202,6 +204,7 @@ struct region *shared_region(struct block *block, uint64_t window);
 
 // barriers.c
 void arrive_at_barrier(struct warp *warp);
+void arrive_at_syncthreads(struct warp *warp);
 bool open_barriers(struct block *block); // false if none could open
 _Noreturn void report_closed_barrier(struct block *block);
 
@@ -211,16 +214,17 @@ void check_progress(struct warp *warp, const struct instruction *instruction, in
 void count_finished(struct launch *launch, uint64_t blocks, uint64_t work);
 
 // warp.c
-enum warp_outcome { WARP_EXITED, WARP_AT_BARRIER, WARP_SPINS, WARP_HELD };
+enum warp_outcome { WARP_EXITED, WARP_AT_SYNCTHREADS, WARP_AT_BARRIER, WARP_SPINS, WARP_HELD };
 enum warp_outcome run_warp(struct warp *warp);
 void add_split(struct warp *warp, struct split split);
 void remove_split(struct warp *warp, int index);
 void jump(struct warp *warp, const struct basic_block *target, uint32_t mask);
 
 // interpret.c
-void run_split(struct warp *warp);
+bool run_split(struct warp *warp); // true if the whole warp has come to __syncthreads()
 // instructions.c: the general way to run any instruction. Returns the lanes that it sent elsewhere or made wait.
 uint32_t execute(struct warp *warp, const struct op *op, uint32_t mask);
+void compute_invariants(struct warp *warp);
 // predecode.c
 void predecode(struct function *function);
 
@@ -252,7 +256,8 @@ struct target { // where an access goes
     const struct pattern *pattern;
     uint32_t lowest;
 };
-void announce_load(struct warp *warp, const struct instruction *instruction, const struct target *target);
+void announce_load(struct warp *warp, const struct instruction *instruction, struct region *region,
+                   const struct pattern *pattern, uint32_t lowest);
 void perform_write(struct warp *warp, const struct instruction *instruction, const struct target *target,
                    const uint8_t *stored);
 void perform_access(struct warp *warp, const struct op *op, const struct target *target, bool continues_request);

@@ -27,11 +27,27 @@ static INLINE bool fits_pattern(const void *addresses, int address_bytes, uint64
     return !differences;
 }
 
-// The fast path of an access: it has the same region and the same pattern as last time, and is inside the region.
+static INLINE bool is_inside(const struct inline_cache *cache, uint64_t lowest, struct target *target)
+{
+    *target = (struct target){.region = cache->region, .pattern = cache->pattern, .lowest = lowest};
+    return !RARELY(lowest > cache->region->bytes - cache->pattern->span);
+}
+
+// An access that has a leader is a fixed distance from it, so only its bounds need to be checked.
+static INLINE bool follow_leader(const struct frame *frame, const struct op *op, uint32_t mask, struct target *target)
+{
+    const struct inline_cache *leader = &frame->caches[op->leader];
+    if (RARELY(!leader->pattern || leader->pattern->mask != mask))
+        return false;
+
+    return is_inside(leader, leader->position + op->displacement, target);
+}
+
+// The fast path of any other access: it has the same region and the same pattern as last time.
 static INLINE bool hit_inline_cache(const struct frame *frame, const struct op *op, uint32_t mask,
                                     struct target *target)
 {
-    const struct inline_cache *cache = &frame->caches[op->cache];
+    struct inline_cache *cache = &frame->caches[op->cache];
     const struct pattern *pattern = cache->pattern;
     if (RARELY(!pattern || pattern->mask != mask))
         return false;
@@ -40,33 +56,35 @@ static INLINE bool hit_inline_cache(const struct frame *frame, const struct op *
     uint64_t address = op->address_bytes == 4 ? ((const uint32_t *)addresses)[cache->lane]
                                               : ((const uint64_t *)addresses)[cache->lane];
     uint64_t base = address - pattern->offsets[cache->lane];
-
-    bool follows_leader = op->leader >= 0 && frame->caches[op->leader].pattern == pattern;
-    if (!follows_leader && RARELY(!fits_pattern(addresses, op->address_bytes, base, pattern)))
+    if (RARELY(!fits_pattern(addresses, op->address_bytes, base, pattern)))
         return false;
 
     uint64_t lowest = base + op->displacement - cache->origin;
     if (op->wraps_at_32_bits)
         lowest = (uint32_t)lowest;
-    if (RARELY(lowest >> 32 || lowest + pattern->span > cache->region->bytes || lowest & (pattern->bytes - 1)))
-        return false;
-
-    *target = (struct target){.region = cache->region, .pattern = pattern, .lowest = lowest};
-    return true;
+    cache->position = lowest - op->displacement;
+    return !RARELY(lowest & (pattern->bytes - 1)) && is_inside(cache, lowest, target);
 }
 
-static INLINE void load_argument(const struct warp *warp, const struct op *op, void *result)
+static INLINE bool find_target(const struct frame *frame, const struct op *op, uint32_t mask, struct target *target)
 {
-    const uint8_t *argument = warp->block->launch->arguments + op->displacement;
-    if (op->instruction->out[0].lane_bytes == 4) {
-        uint32_t value = *(const word *)argument;
-        EACH_LANE (lane)
-            ((uint32_t *)result)[lane] = value;
+    return op->leader >= 0 ? follow_leader(frame, op, mask, target) : hit_inline_cache(frame, op, mask, target);
+}
+
+// Any op that the loop below does not run itself.
+VECTORISED OUT_OF_LINE static void run_other_op(struct warp *warp, const struct op *op)
+{
+    const struct frame *frame = warp->running.frame;
+    uint32_t mask = warp->running.mask;
+    struct target target;
+
+    if (op->kind < LOAD_WORD || op->kind == OTHER_INSTRUCTION || !find_target(frame, op, mask, &target)) {
+        execute(warp, op, guarded_lanes(frame, op->instruction, mask));
+    } else if (op->kind == STORE_WORD) {
+        trace_access(warp->block->worker, warp, op, target, STORE, false);
+        perform_write(warp, op->instruction, &target, data_of(frame, op, 2));
     } else {
-        uint64_t value;
-        memcpy(&value, argument, sizeof value);
-        EACH_LANE (lane)
-            ((uint64_t *)result)[lane] = value;
+        perform_access(warp, op, &target, false);
     }
 }
 
@@ -81,29 +99,33 @@ static INLINE const struct op *run_body(struct warp *warp, struct worker *worker
     bool has_all_lanes = mask == frame->lanes;
 
     for (;; op++) {
-        struct target target;
         if (op->kind == COMPUTE_TEMPORARY || (op->kind == COMPUTE_REGISTER && has_all_lanes)) {
             op->compute(data_of(frame, op, 0), data_of(frame, op, 1), data_of(frame, op, 2), data_of(frame, op, 3));
             continue;
         }
-
-        bool may_write_all = has_all_lanes || op->banks[0] == TEMPORARIES;
-        if (op->kind == LOAD_WORD && may_write_all && hit_inline_cache(frame, op, mask, &target)) {
-            trace_access(worker, warp, op, target, LOAD, false);
-            if (target.region->has_watched_loads)
-                announce_load(warp, op->instruction, &target);
-            load_words(data_of(frame, op, 0), target.region->data + target.lowest, target.pattern, 4);
-        } else if (op->kind >= FALL_THROUGH) {
+        if (op->kind >= FALL_THROUGH)
             return op;
-        } else if (op->kind == LOAD_ARGUMENT && may_write_all) {
-            load_argument(warp, op, data_of(frame, op, 0));
-        } else if (op->kind == STORE_WORD && hit_inline_cache(frame, op, mask, &target)) {
-            trace_access(worker, warp, op, target, STORE, false);
-            perform_write(warp, op->instruction, &target, data_of(frame, op, 2));
-        } else if ((op->kind == LOAD_WORD || op->kind == OTHER_ACCESS) && hit_inline_cache(frame, op, mask, &target)) {
-            perform_access(warp, op, &target, false);
+
+        struct target target;
+        bool is_found = false;
+        if (has_all_lanes || op->banks[0] == TEMPORARIES) {
+            if (op->kind == LOAD_NEXT_WORD)
+                is_found = follow_leader(frame, op, mask, &target);
+            else if (op->kind == LOAD_WORD)
+                is_found = hit_inline_cache(frame, op, mask, &target);
+        }
+
+        if (is_found) {
+            trace_access(worker, warp, op, target, LOAD, false);
+            bool is_watched = target.region->has_watched_loads;
+            if (is_watched)
+                announce_load(warp, op->instruction, target.region, target.pattern, target.lowest);
+
+            load_words(data_of(frame, op, 0), target.region->data + target.lowest, target.pattern, 4);
+            if (!is_watched)
+                continue;
         } else {
-            execute(warp, op, guarded_lanes(frame, op->instruction, mask));
+            run_other_op(warp, op);
         }
 
         if (RARELY(frame->is_stepped))
@@ -126,50 +148,51 @@ OUT_OF_LINE static const struct op *step_through(struct warp *warp, const struct
     return op;
 }
 
-static INLINE void enter_basic_block(struct warp *warp, struct worker *worker, const struct op *first)
+static INLINE void enter_basic_block(struct warp *warp, struct worker *worker, const struct basic_block *code)
 {
     struct block *block = warp->block;
     const struct split *split = &warp->running;
-    block->work += first->work;
+    block->work += code->work;
     if (RARELY(block->work > block->next_checkpoint))
         check_progress(warp, waiting_at(split), first_lane(split->mask));
 
-    *next_trace_entry(worker) = (struct trace_entry){.function = split->frame->function,
-                                                     .id = first->id,
-                                                     .mask = split->mask,
-                                                     .kind = TRACE_BASIC_BLOCK,
-                                                     .warp_index = warp->index};
+    struct trace_entry *entry = next_trace_entry(worker);
+    entry->kind = TRACE_BASIC_BLOCK;
+    entry->id = code->first_id;
+    entry->mask = split->mask;
+    entry->warp_index = warp->index;
 }
 
 // Runs the op that ends a basic block. Returns where the running split goes next, or NULL if none of its lanes is left.
-static INLINE const struct basic_block *end_basic_block(struct warp *warp, const struct op *op)
+static INLINE const struct basic_block *end_basic_block(struct warp *warp, const struct basic_block *code,
+                                                        const struct op *op)
 {
     struct split *split = &warp->running;
     if (op->kind == FALL_THROUGH)
-        return split->code->next;
+        return code->next;
 
     uint32_t taken = guarded_lanes(split->frame, op->instruction, split->mask);
     if (op->kind == BRANCH && taken == split->mask)
-        return split->code->targets[0];
+        return code->targets[0];
     if (!taken)
-        return split->code->next;
+        return code->next;
 
     split->mask &= ~execute(warp, op, taken);
-    return split->mask ? split->code->next : NULL;
+    return split->mask ? code->next : NULL;
 }
 
-VECTORISED void run_split(struct warp *warp)
+VECTORISED bool run_split(struct warp *warp)
 {
     struct worker *worker = warp->block->worker;
     struct split *split = &warp->running;
 
-    for (;;) {
-        const struct op *op = split->code->ops;
+    for (const struct basic_block *code = split->code;; split->code = code) {
+        const struct op *op = code->ops;
         if (RARELY(warp->held_at)) {
-            op += warp->held_at - split->code->first;
+            op += warp->held_at - code->first;
             warp->held_at = NULL;
         } else {
-            enter_basic_block(warp, worker, op);
+            enter_basic_block(warp, worker, code);
         }
 
         if (!split->frame->is_stepped)
@@ -177,24 +200,22 @@ VECTORISED void run_split(struct warp *warp)
         if (RARELY(split->frame->is_stepped))
             op = step_through(warp, op);
         if (!op)
-            return;
+            return false;
 
-        // A whole warp that comes to a barrier together is by far the commonest way to stop.
-        if (op->kind == BARRIER && !warp->split_count) {
+        if (op->kind == SYNCTHREADS && !warp->split_count) {
             warp->splits[0] =
-                (struct split){.frame = split->frame, .code = split->code, .mask = split->mask, .state = AT_BARRIER};
+                (struct split){.frame = split->frame, .code = code, .mask = split->mask, .state = AT_BARRIER};
             warp->split_count = 1;
-            return;
+            return true;
         }
 
-        const struct basic_block *next = end_basic_block(warp, op);
-        if (!next)
-            return;
+        code = end_basic_block(warp, code, op);
+        if (!code)
+            return false;
 
         if (warp->split_count || RARELY(warp->idle_polling >= POLLING_LIMIT)) {
-            jump(warp, next, split->mask);
-            return;
+            jump(warp, code, split->mask);
+            return false;
         }
-        split->code = next;
     }
 }

@@ -32,12 +32,13 @@ static INLINE struct access describe_access(struct warp *warp, const struct inst
                            .warp = warp};
 }
 
-void announce_load(struct warp *warp, const struct instruction *instruction, const struct target *target)
+void announce_load(struct warp *warp, const struct instruction *instruction, struct region *region,
+                   const struct pattern *pattern, uint32_t lowest)
 {
-    if (target->region->space == GLOBAL)
+    if (region->space == GLOBAL)
         take_turn(warp->block);
 
-    struct access access = describe_access(warp, instruction, target, LOAD);
+    struct access access = describe_access(warp, instruction, &(struct target){region, pattern, lowest}, LOAD);
     tell_listeners(warp->block->launch, &access);
 }
 
@@ -200,7 +201,7 @@ VECTORISED void perform_access(struct warp *warp, const struct op *op, const str
     }
 
     if (target->region->has_watched_loads)
-        announce_load(warp, instruction, target);
+        announce_load(warp, instruction, target->region, target->pattern, target->lowest);
     for (int element = 0; element < instruction->elements; element++)
         load_element(frame, instruction, target, element);
 

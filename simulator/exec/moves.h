@@ -3,7 +3,7 @@
 #include "internal.h"
 
 typedef uint32_t __attribute__((may_alias, aligned(1))) word;
-enum { HALF_WARP = LANES / 2 };
+enum { HALF_WARP = LANES / 2, LOW_HALF = (1 << HALF_WARP) - 1 };
 
 // Inactive lanes of `lanes` may be overwritten. `data` may be one element of a wider access, such as a float4.
 static INLINE void load_words(word *restrict lanes, const uint8_t *restrict data, const struct pattern *pattern,
@@ -34,6 +34,9 @@ static INLINE void load_words(word *restrict lanes, const uint8_t *restrict data
             lanes[i] = low[i];
         for (int i = 0; i < HALF_WARP; i++)
             lanes[HALF_WARP + i] = high[i];
+    } else if (pattern->mask == LOW_HALF && pattern->shape == ONE_RUN && bytes == 4) {
+        for (int i = 0; i < HALF_WARP; i++)
+            lanes[i] = first[i];
     } else if (pattern->shape == ONE_RUN && bytes == 4) {
         memcpy(lanes + first_lane(pattern->mask), first, pattern->span);
     } else {
@@ -64,12 +67,13 @@ static INLINE void store_lanes(uint8_t *restrict data, const uint8_t *restrict s
 static INLINE void trace_access(struct worker *worker, const struct warp *warp, const struct op *op,
                                 struct target target, enum access_kind kind, bool continues_request)
 {
-    *next_trace_entry(worker) = (struct trace_entry){.region = target.region,
-                                                     .pattern = target.pattern,
-                                                     .id = op->id,
-                                                     .lowest = target.lowest,
-                                                     .kind = kind,
-                                                     .space = target.region->space,
-                                                     .warp_index = warp->index,
-                                                     .continues_request = continues_request};
+    struct trace_entry *entry = next_trace_entry(worker);
+    entry->region = target.region;
+    entry->pattern = target.pattern;
+    entry->id = op->id;
+    entry->lowest = target.lowest;
+    entry->kind = kind;
+    entry->space = target.region->space;
+    entry->warp_index = warp->index;
+    entry->continues_request = continues_request;
 }

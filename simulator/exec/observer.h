@@ -53,9 +53,9 @@ enum trace_kind {
 
 struct trace_entry {
     union {
-        struct region *region;     // of an access; to be looked at only if it is global
-        struct function *function; // of a basic block
-        uint64_t work;             // of a block that ends
+        struct region *region; // of an access; to be looked at only if it is global
+
+        uint64_t work; // of a block that ends
     };
     const struct pattern *pattern;
     uint32_t id; // of the instruction, or of a basic block's first

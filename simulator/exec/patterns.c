@@ -58,6 +58,7 @@ VECTORISED uint32_t describe_pattern(struct pattern *restrict pattern, const uin
     pattern->is_kept = false;
     find_runs(pattern);
     pattern->shape = shape_of(pattern);
+    pattern->is_plain_words = mask == ALL_LANES && bytes == 4 && pattern->shape <= CONTIGUOUS;
     return lowest;
 }
 

@@ -8,6 +8,7 @@
 
 // Starting a thread takes about as long as this much work, so a small launch does not start any.
 enum { WORK_BEFORE_THREADS = 1 << 19 };
+enum { GROUP = 8 };
 
 static uint64_t mix(uint64_t bits)
 {
@@ -16,14 +17,10 @@ static uint64_t mix(uint64_t bits)
     return bits ^ bits >> 32;
 }
 
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
-{
-    return b ? greatest_common_divisor(b, a % b) : a;
-}
-
-// The block that starts `index`th in a batch. Steps of any size that has no factor in common with the batch's size
-// visit every block once.
-static uint64_t block_in_batch(const struct launch *launch, uint64_t first, uint64_t size, uint64_t index)
+// The block that starts `index`th in a batch. A seeded order starts at a random block and goes round, upwards or
+// downwards, and shuffles each group of eight on the way. Neighbours run in either order, but close together, which is
+// kind to the host's caches.
+static uint64_t block_in_batch(const struct launch *launch, uint64_t first, uint32_t size, uint32_t index)
 {
     if (launch->schedule == ASCENDING_SCHEDULE || size == 1)
         return first + index;
@@ -31,12 +28,12 @@ static uint64_t block_in_batch(const struct launch *launch, uint64_t first, uint
         return first + size - 1 - index;
 
     uint64_t random = mix(mix(launch->schedule) + first);
-    uint64_t start = 1 + random % (size - 1);
-    uint64_t step = 2 + (random >> 32) % size;
-    while (greatest_common_divisor(step, size) != 1)
-        step++;
+    uint32_t start = 1 + (uint32_t)random % (size - 1);
+    uint32_t flips = size < GROUP ? 0 : (random >> 32) % GROUP | 1;
 
-    return first + (start + index * step) % size;
+    uint32_t place = index < size - size % GROUP ? index ^ flips : index;
+    uint32_t steps = launch->schedule % 2 ? size + place - flips : size + flips - place;
+    return first + (start + steps) % size;
 }
 
 uint64_t block_count(const struct launch *launch)

@@ -51,6 +51,10 @@ struct warp {
 struct barrier {
     uint32_t arrived, waiting; // a warp that comes with bar.arrive does not wait
     uint32_t thread_count;     // that it needs; 0 for the whole block
+
+    // Unless it is mixed, only whole warps have come, all to one __syncthreads() in the kernel itself.
+    const struct basic_block *code;
+    bool is_mixed;
 };
 
 // A thread block. It holds all its own state, so it can be suspended while others run. When it ends, the same struct is

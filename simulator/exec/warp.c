@@ -50,9 +50,9 @@ static bool is_earlier(const struct split *a, const struct split *b)
 static bool take_earliest_split(struct warp *warp)
 {
     struct split *earliest = NULL;
-    for (struct split *split = warp->splits; split < warp->splits + warp->split_count; split++)
-        if (split->state == READY && (!earliest || is_earlier(split, earliest)))
-            earliest = split;
+    for (int i = 0; i < warp->split_count; i++)
+        if (warp->splits[i].state == READY && (!earliest || is_earlier(&warp->splits[i], earliest)))
+            earliest = &warp->splits[i];
     if (!earliest)
         return false;
 
@@ -92,7 +92,8 @@ enum warp_outcome run_warp(struct warp *warp)
 {
     for (;;) {
         while (warp->held_at || take_earliest_split(warp)) {
-            run_split(warp);
+            if (run_split(warp))
+                return WARP_AT_SYNCTHREADS;
             if (warp->held_at)
                 return WARP_HELD;
         }

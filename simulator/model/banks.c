@@ -4,25 +4,36 @@
 // access that wants n different words from one bank takes n wavefronts. That is an n-way conflict.
 #include "internal.h"
 
-enum { WIDEST_BYTES = 16, TAGS_PER_WAVEFRONT = 4, SECTORS_PER_LINE = LINE_BYTES / SECTOR_BYTES };
+enum { TABLE_SLOTS = 4096, WIDEST_BYTES = 16, TAGS_PER_WAVEFRONT = 4, SECTORS_PER_LINE = LINE_BYTES / SECTOR_BYTES };
 
 // Divides each lane's offset into units of 2^shift bytes. Returns the lanes that are the first to want their unit.
 static INLINE uint32_t find_units(const struct pattern *pattern, uint32_t lowest, int shift,
                                   uint32_t units[restrict LANES])
 {
-    uint32_t is_repeat[LANES] = {0};
     EACH_LANE (lane)
         units[lane] = (lowest + pattern->offsets[lane]) >> shift;
 
-    for (int earlier = 0; earlier < LANES - 1; earlier++) {
-        uint32_t unit = units[earlier];
-        EACH_LANE (lane)
-            is_repeat[lane] |= (units[lane] == unit) & (lane > earlier);
-    }
+    // The lanes sign a small table, last lane first. A lane that finds its own unit there knows whether it is the
+    // first.
+    uint8_t signatures[TABLE_SLOTS];
+    for (int lane = LANES; lane--;)
+        signatures[units[lane] % TABLE_SLOTS] = lane;
 
     uint32_t firsts = 0;
-    EACH_LANE (lane)
-        firsts |= (is_repeat[lane] ^ 1) << lane;
+    uint32_t unsure = 0;
+    EACH_LANE (lane) {
+        int signer = signatures[units[lane] % TABLE_SLOTS];
+        firsts |= (uint32_t)(signer == lane) << lane;
+        unsure |= (uint32_t)(units[signer] != units[lane]) << lane;
+    }
+
+    // Those whose slot was taken by another unit are compared with each other.
+    EACH_ACTIVE (lane, unsure) {
+        bool is_first = true;
+        EACH_ACTIVE (earlier, unsure & firsts)
+            is_first &= units[earlier] != units[lane];
+        firsts |= (uint32_t)is_first << lane;
+    }
     return firsts;
 }
 

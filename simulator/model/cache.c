@@ -73,97 +73,144 @@ void caches_enter_block(struct caches *caches)
     caches->l2_block_distance = MAX(caches->l1_block_distance, l2_distance);
 }
 
-// Times are compared as ages, so that the clock may wrap.
-static inline bool is_in_l2(const struct caches *caches, uint32_t now, uint32_t stamp)
-{
-    uint32_t age = now - (stamp & ~DIRTY);
-    if (age <= now - caches->turn_start)
-        return age <= caches->l2_warp_distance;
-    if (age > now - caches->block_start)
-        return age <= now - caches->horizon;
-    return age <= now - caches->interval_start || age <= caches->l2_block_distance;
-}
-
-// The clock and the counts are kept here while one access is counted, where they can stay in registers.
+// One access, while it is counted. All that it needs is copied here, where it can stay in registers.
 struct visit {
-    uint32_t now, tick, l2_sectors, dram_sectors, new_sectors, block_touches, block_misses;
-    struct first_touches first;
+    uint32_t *stamps;
+    uint32_t now, tick;
+    uint32_t turn_start, interval_start, block_start, horizon;
+    uint32_t l1_warp_distance, l1_block_distance, l2_warp_distance, l2_block_distance;
+
+    uint32_t l2_sectors, dram_sectors, new_sectors, block_touches, block_misses;
+    uint32_t first_touches, first_beyond_l1, first_beyond_l2;
     bool is_from_before_barrier;
 };
 
-// Returns whether the sector goes to or from DRAM.
-static INLINE bool touch(const struct caches *caches, uint32_t *stamp, bool is_load, struct visit *visit)
+// Times are compared as ages, so that the clock may wrap.
+static INLINE uint32_t age_of(const struct visit *visit, uint32_t stamp)
 {
-    uint32_t now = visit->now, age = now - (*stamp & ~DIRTY), dirty = *stamp & DIRTY;
-    bool is_own = age <= now - caches->turn_start;
-    bool in_l1 = is_own ? age <= caches->l1_warp_distance
-                        : age <= now - caches->interval_start ||
-                              (age <= now - caches->block_start && age <= caches->l1_block_distance);
-    visit->first.all += !is_own;
-    if (in_l1 && is_load) {
-        visit->is_from_before_barrier |= age > now - caches->interval_start;
-        *stamp = now | dirty;
-        return false;
+    return visit->now - (stamp & ~DIRTY);
+}
+
+static INLINE bool is_since(const struct visit *visit, uint32_t age, uint32_t time)
+{
+    return age <= visit->now - time;
+}
+
+static INLINE bool is_in_l1(const struct visit *visit, uint32_t age)
+{
+    if (is_since(visit, age, visit->turn_start))
+        return age <= visit->l1_warp_distance;
+    return is_since(visit, age, visit->interval_start) || age <= visit->l1_block_distance;
+}
+
+// This has no branches, so that it can be asked of several sectors at once.
+static INLINE uint32_t is_in_l2(const struct visit *visit, uint32_t age)
+{
+    uint32_t is_warps = is_since(visit, age, visit->turn_start);
+    uint32_t is_blocks = is_since(visit, age, visit->block_start);
+    uint32_t is_near_in_block = is_since(visit, age, visit->interval_start) | (age <= visit->l2_block_distance);
+
+    return (is_warps & (age <= visit->l2_warp_distance)) | (~is_warps & is_blocks & is_near_in_block) |
+           (~is_blocks & is_since(visit, age, visit->horizon));
+}
+
+// A sector that this block has not touched. It is in L2 if another block touched it recently enough. Returns whether it
+// is.
+static INLINE bool touch_first_in_block(struct visit *visit, uint32_t age)
+{
+    bool in_l2 = is_since(visit, age, visit->horizon);
+    visit->first_touches++;
+    visit->first_beyond_l1++;
+    visit->first_beyond_l2 += !in_l2;
+    visit->block_touches++;
+    visit->block_misses += !in_l2;
+    visit->now += visit->tick;
+    return in_l2;
+}
+
+// Returns whether the sector goes to or from DRAM.
+static INLINE bool touch(struct visit *visit, uint32_t sector, bool is_load)
+{
+    uint32_t *stamp = &visit->stamps[sector];
+    uint32_t age = age_of(visit, *stamp);
+    uint32_t dirty = *stamp & DIRTY;
+    bool in_l2;
+
+    if (is_since(visit, age, visit->block_start)) {
+        bool is_first = !is_since(visit, age, visit->turn_start);
+        bool in_l1 = is_in_l1(visit, age);
+        visit->first_touches += is_first;
+        if (in_l1 && is_load) {
+            visit->is_from_before_barrier |= !is_since(visit, age, visit->interval_start);
+            *stamp = visit->now | dirty;
+            return false;
+        }
+
+        in_l2 = is_in_l2(visit, age);
+        visit->first_beyond_l1 += is_first && !in_l1;
+        visit->first_beyond_l2 += is_first && !in_l2;
+        visit->now += in_l1 ? 0 : visit->tick;
+    } else {
+        in_l2 = touch_first_in_block(visit, age);
     }
-    bool in_l2 = is_in_l2(caches, now, *stamp);
-    if (!in_l2)
-        dirty = 0;
+
     // A dirty sector is written to DRAM once, when it leaves.
+    dirty &= in_l2;
     bool moves = is_load ? !in_l2 : !dirty;
     visit->l2_sectors++;
     visit->dram_sectors += moves;
     visit->new_sectors += !in_l2;
-    visit->first.beyond_l1 += !is_own && !in_l1;
-    visit->first.beyond_l2 += !is_own && !in_l2;
-    bool is_new_to_block = age > now - caches->block_start;
-    visit->block_touches += is_new_to_block;
-    visit->block_misses += is_new_to_block && !in_l2;
-    *stamp = (visit->now += in_l1 ? 0 : visit->tick) | dirty | !is_load;
+    *stamp = visit->now | dirty | !is_load;
     return moves;
 }
 
 // DRAM moves pairs of sectors, and is slow to begin a burst. A sector begins one unless a neighbour has just moved.
-static inline void note_scattered(struct caches *caches, const uint32_t *stamps, uint32_t sector, uint32_t now,
-                                  bool is_load, struct tally *tally)
+static INLINE void note_scattered(struct caches *caches, const struct visit *visit, uint32_t sector, bool is_load,
+                                  struct tally *tally)
 {
     caches->scattered_sectors++;
     for (uint32_t flip = 1; flip < BURST_SECTORS; flip++) {
-        uint32_t stamp = stamps[sector ^ flip];
-        if ((is_load || stamp & DIRTY) && is_in_l2(caches, now, stamp))
+        uint32_t stamp = visit->stamps[sector ^ flip];
+        uint32_t age = age_of(visit, stamp);
+        if (is_since(visit, age, visit->horizon) && (is_load || stamp & DIRTY) && is_in_l2(visit, age))
             return;
+
         caches->scattered_pairs += flip == 1;
     }
+
     caches->scattered_bursts++;
     tally->dram_bursts++;
 }
 
-static INLINE void touch_orderly(const struct caches *caches, uint32_t *stamps, const struct trace_entry *access,
-                                 struct visit *visit, struct tally *tally)
+static INLINE void touch_orderly(struct visit *visit, const struct trace_entry *access, bool is_load,
+                                 struct tally *tally)
 {
     uint32_t first = access->lowest / SECTOR_BYTES;
     uint32_t last = highest_offset(access) / SECTOR_BYTES;
     for (uint32_t sector = first; sector <= last; sector++)
-        touch(caches, &stamps[sector], access->kind == TRACE_LOAD, visit);
+        touch(visit, sector, is_load);
 
     tally->sectors += last - first + 1;
     tally->lines += last / 4 - first / 4 + 1;
     tally->wavefronts += access->pattern->shape == UNIFORM ? 1 : divide_up(access->pattern->bytes, 4);
 }
 
-static INLINE void touch_scattered(struct caches *caches, uint32_t *stamps, const struct trace_entry *access,
-                                   const struct layout *layout, struct visit *visit, struct tally *tally)
+static INLINE void touch_scattered(struct caches *caches, struct visit *visit, const struct trace_entry *access,
+                                   const struct layout *layout, bool is_load, struct tally *tally)
 {
-    bool is_load = access->kind == TRACE_LOAD;
-
     // Caches have a tag for each line, so a sector that is alone in its line takes up more than its size.
     if (layout->sector_count < PAIR_SECTORS * layout->line_count)
         visit->tick *= PAIR_SECTORS;
 
     uint32_t base = (access->lowest & -LINE_BYTES) / SECTOR_BYTES;
-    for (uint32_t i = 0; i < layout->sector_count; i++) {
+    uint32_t count = layout->sector_count;
+    for (uint32_t i = 0; !layout->pattern && i < count; i++)
+        __builtin_prefetch(&visit->stamps[base + layout->sectors[i]]);
+
+    for (uint32_t i = 0; i < count; i++) {
         uint32_t sector = base + layout->sectors[i];
-        if (touch(caches, &stamps[sector], is_load, visit))
-            note_scattered(caches, stamps, sector, visit->now, is_load, tally);
+        if (touch(visit, sector, is_load))
+            note_scattered(caches, visit, sector, is_load, tally);
     }
 
     if (access->kind == TRACE_STORE) {
@@ -173,7 +220,7 @@ static INLINE void touch_scattered(struct caches *caches, uint32_t *stamps, cons
         tally->unread_sectors += unread;
     }
 
-    tally->sectors += layout->sector_count;
+    tally->sectors += count;
     tally->lines += layout->line_count;
     tally->wavefronts += is_load ? layout->wavefronts : MAX(layout->wavefronts, layout->line_count);
 }
@@ -182,8 +229,8 @@ static INLINE void count_misses(struct caches *caches, const struct region *regi
                                 struct tally *tally)
 {
     *caches->clock = visit->now;
-    caches->first_touches.beyond_l1 += visit->first.beyond_l1;
-    caches->first_touches.beyond_l2 += visit->first.beyond_l2;
+    caches->first_touches.beyond_l1 += visit->first_beyond_l1;
+    caches->first_touches.beyond_l2 += visit->first_beyond_l2;
     caches->block_touches += visit->block_touches;
     caches->block_misses += visit->block_misses;
     caches->dram_sectors += visit->new_sectors;
@@ -198,28 +245,52 @@ static INLINE void count_misses(struct caches *caches, const struct region *regi
     }
 }
 
-VECTORISED void count_global(struct caches *restrict caches, struct layout layouts[LAYOUTS],
-                             const struct trace_entry *access, struct tally *restrict tally)
+static INLINE struct visit begin_visit(struct caches *caches, const struct trace_entry *access)
 {
     struct region *region = access->region;
-    if (!region->shadows[CACHE_SHADOW])
+    if (RARELY(!region->shadows[CACHE_SHADOW]))
         region->shadows[CACHE_SHADOW] = allocate_sparse(stamps_bytes(region));
-    uint32_t *stamps = region->shadows[CACHE_SHADOW];
 
     if (caches->warp_index != access->warp_index) {
         caches->warp_index = access->warp_index;
         caches->turn_start = *caches->clock += TICK;
     }
 
-    struct visit visit = {.now = *caches->clock, .tick = TICK};
-    if (is_orderly(access->pattern))
-        touch_orderly(caches, stamps, access, &visit, tally);
-    else
-        touch_scattered(caches, stamps, access, layout_of(layouts, access, access->pattern->bytes), &visit, tally);
+    return (struct visit){.stamps = region->shadows[CACHE_SHADOW],
+                          .now = *caches->clock,
+                          .tick = TICK,
+                          .turn_start = caches->turn_start,
+                          .interval_start = caches->interval_start,
+                          .block_start = caches->block_start,
+                          .horizon = caches->horizon,
+                          .l1_warp_distance = caches->l1_warp_distance,
+                          .l1_block_distance = caches->l1_block_distance,
+                          .l2_warp_distance = caches->l2_warp_distance,
+                          .l2_block_distance = caches->l2_block_distance};
+}
 
-    caches->first_touches.all += visit.first.all;
-    if (visit.l2_sectors)
-        count_misses(caches, region, &visit, tally);
+static INLINE void count_visit(struct caches *caches, const struct layout *layout, const struct trace_entry *access,
+                               bool is_load, struct tally *tally)
+{
+    struct visit visit = begin_visit(caches, access);
+    if (layout)
+        touch_scattered(caches, &visit, access, layout, is_load, tally);
     else
-        tally->pending_hits += visit.first.all && !visit.is_from_before_barrier;
+        touch_orderly(&visit, access, is_load, tally);
+
+    caches->first_touches.all += visit.first_touches;
+    if (visit.l2_sectors)
+        count_misses(caches, access->region, &visit, tally);
+    else
+        tally->pending_hits += visit.first_touches && !visit.is_from_before_barrier;
+}
+
+// Loads get a copy of the code to themselves, with nothing in it about writing.
+void count_global(struct caches *caches, const struct layout *layout, const struct trace_entry *access,
+                  struct tally *tally)
+{
+    if (access->kind == TRACE_LOAD)
+        count_visit(caches, layout, access, true, tally);
+    else
+        count_visit(caches, layout, access, false, tally);
 }

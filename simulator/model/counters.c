@@ -35,7 +35,7 @@ static INLINE void count_basic_block(struct counter *counter, const struct trace
 {
     size_t id = entry->id;
     if (RARELY(id >= counter->capacity || !counter->costs[id]))
-        meet_function(counter, entry->function);
+        meet_function(counter, counter->module->instructions.items[id]->function);
 
     counter->tallies[id].runs++;
     counter->tallies[id].lanes += lane_count(entry->mask);
@@ -74,19 +74,20 @@ static void count_constant_or_local(const struct trace_entry *access, struct tal
 }
 
 // A slice updates all the words of a sector at once, but lanes that want the same word take turns.
-static void count_atomics(struct counter *counter, const struct trace_entry *access)
+static void count_atomics(struct counter *counter, const struct trace_entry *access, const struct layout *layout)
 {
-    uint64_t origin = access->region->address;
     uint32_t distinct[LANES];
-    uint32_t sectors = count_distinct(access, __builtin_ctz(SECTOR_BYTES), distinct);
-    for (uint32_t i = 0; i < sectors; i++)
-        counter->hot_spots[(origin + (uint64_t)distinct[i] * SECTOR_BYTES) / SLICE_BYTES % HOT_SPOTS].sectors++;
+    uint32_t count = layout ? layout->sector_count : count_distinct(access, __builtin_ctz(SECTOR_BYTES), distinct);
+    const uint32_t *sectors = layout ? layout->sectors : distinct;
+    uint64_t origin = access->region->address + (layout ? access->lowest & -LINE_BYTES : 0);
+    for (uint32_t i = 0; i < count; i++)
+        counter->hot_spots[(origin + (uint64_t)sectors[i] * SECTOR_BYTES) / SLICE_BYTES % HOT_SPOTS].sectors++;
 
     if (counter->costs[access->id]->is_warp_sum)
         return;
 
     uint32_t repeats = lane_count(access->pattern->mask) - count_distinct(access, 0, distinct);
-    counter->hot_spots[(origin + access->lowest) / SLICE_BYTES % HOT_SPOTS].repeats += repeats;
+    counter->hot_spots[(access->region->address + access->lowest) / SLICE_BYTES % HOT_SPOTS].repeats += repeats;
 }
 
 // From Ampere on, the lanes that add 1 to a shared word are counted and added at once.
@@ -128,33 +129,50 @@ static INLINE void count_shared(struct counter *counter, const struct trace_entr
     }
 }
 
-// The commonest access by far is an orderly load of words that the warp has just had. It changes nothing in the caches.
-static INLINE bool count_repeated_load(const struct caches *caches, const struct trace_entry *access,
-                                       struct tally *tally)
+// The commonest access by far is a whole warp's orderly load of words that it has just had. It changes nothing in the
+// caches.
+static INLINE bool count_repeated_load(struct counter *counter, const struct trace_entry *load)
 {
-    const uint32_t *stamps = access->region->shadows[CACHE_SHADOW];
-    const struct pattern *pattern = access->pattern;
-    if (access->kind != TRACE_LOAD || !stamps || !is_orderly(pattern) || pattern->bytes != 4 ||
-        access->warp_index != caches->warp_index)
+    const struct pattern *pattern = load->pattern;
+    const uint32_t *stamps = load->region->shadows[CACHE_SHADOW];
+    if (!pattern->is_plain_words || !stamps || load->warp_index != counter->caches.warp_index)
         return false;
 
-    size_t first = access->lowest / SECTOR_BYTES;
-    size_t last = highest_offset(access) / SECTOR_BYTES;
-    uint32_t now = *caches->clock;
+    size_t first = load->lowest / SECTOR_BYTES;
+    size_t last = (load->lowest + pattern->span - 1) / SECTOR_BYTES;
+    uint32_t now = *counter->caches.clock;
     uint32_t differences = stamps[last] ^ now;
-    if (first != last)
+    if (pattern->shape != UNIFORM)
         for (size_t i = 0; i < 4; i++)
             differences |= stamps[first + i] ^ now;
     if (differences > DIRTY)
         return false;
 
+    struct tally *tally = &counter->tallies[load->id];
+    tally->repeated_loads++;
     tally->sectors += last - first + 1;
-    tally->wavefronts++;
     return true;
+}
+
+static void add_up_repeated_loads(struct counter *counter)
+{
+    EACH (function, &counter->functions) {
+        EACH (instruction, &(*function)->instructions) {
+            struct tally *tally = &counter->tallies[instruction->id];
+            if (tally->repeated_loads)
+                tally->space = GLOBAL;
+
+            tally->requests += tally->repeated_loads;
+            tally->wavefronts += tally->repeated_loads;
+            tally->bytes += tally->repeated_loads * LINE_BYTES;
+        }
+    }
 }
 
 static INLINE void count_access(struct counter *counter, const struct trace_entry *access)
 {
+    if (access->space == GLOBAL && access->kind == TRACE_LOAD && count_repeated_load(counter, access))
+        return;
     if (access->space >= PARAM)
         return;
 
@@ -169,11 +187,14 @@ static INLINE void count_access(struct counter *counter, const struct trace_entr
     tally->requests += !access->continues_request;
     if (access->space != GLOBAL) {
         count_constant_or_local(access, tally);
-    } else if (!count_repeated_load(&counter->caches, access, tally)) {
-        count_global(&counter->caches, counter->layouts, access, tally);
-        if (access->kind == TRACE_ATOMIC)
-            count_atomics(counter, access);
+        return;
     }
+
+    const struct layout *layout =
+        is_orderly(access->pattern) ? NULL : layout_of(counter->layouts, access, access->pattern->bytes);
+    count_global(&counter->caches, layout, access, tally);
+    if (access->kind == TRACE_ATOMIC)
+        count_atomics(counter, access, layout);
 }
 
 static void count_block_event(struct counter *counter, const struct trace_entry *entry)
@@ -207,6 +228,7 @@ VECTORISED static void on_trace(struct observer *observer, const struct trace_en
 static void on_finish(struct observer *observer, struct launch *launch)
 {
     struct counter *counter = (struct counter *)observer;
+    add_up_repeated_loads(counter);
     estimate(counter, launch);
 
     CLEAR(&counter->caches.blocks);
@@ -223,6 +245,7 @@ void watch_counts(struct model *model, struct launch *launch, struct profile *pr
     counter->observer = (struct observer){.trace = on_trace, .finish = on_finish};
     counter->model = model;
     counter->profile = profile;
+    counter->module = launch->kernel->module;
     counter->warp_count = (int)divide_up(volume(launch->block), LANES);
 
     start_caches(&counter->caches, model, launch, &profile->occupancy);

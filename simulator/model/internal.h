@@ -43,7 +43,8 @@ void combine_loads(const struct function *function, const struct basic_block *bl
 struct tally {
     uint64_t runs, lanes; // of the basic block that it starts
     enum space space;
-    uint64_t requests, sectors, wavefronts, conflicts, bytes, lines, l2_sectors, dram_sectors, host_sectors;
+    uint64_t repeated_loads; // that are not yet among the requests
+    uint64_t sectors, requests, wavefronts, conflicts, bytes, lines, l2_sectors, dram_sectors, host_sectors;
     uint64_t l2_requests, dram_requests; // that missed L1, and L2 too
     uint64_t pending_hits;   // requests that would have missed L1, had another warp of the block not just asked too
     uint64_t unread_sectors; // that its scattered stores found outside L2
@@ -119,7 +120,8 @@ void start_caches(struct caches *caches, struct model *model, const struct launc
 void caches_enter_block(struct caches *caches);
 void caches_switch_block(struct caches *caches); // to one that has run before
 void caches_pass_barrier(struct caches *caches);
-void count_global(struct caches *caches, struct layout layouts[LAYOUTS], const struct trace_entry *access,
+// `layout` is NULL for an orderly access.
+void count_global(struct caches *caches, const struct layout *layout, const struct trace_entry *access,
                   struct tally *tally);
 
 // counters.c
@@ -128,6 +130,7 @@ struct counter {
     struct observer observer;
     struct model *model;
     struct profile *profile;
+    const struct module *module;
     struct caches caches;
     size_t capacity;
     struct tally *tallies; // by instruction id

@@ -180,8 +180,12 @@ static void parse_body(struct parser *parser)
     trace_arrays(function);
     if (function->is_users)
         find_unset_registers(function);
-    if (!module->keeps_registers)
-        place_registers(function);
+    if (module->keeps_registers)
+        return;
+
+    if (function->is_kernel)
+        find_invariants(function);
+    place_registers(function);
 }
 
 static void decode_one(struct function *function)

@@ -69,6 +69,9 @@ void build_basic_blocks(struct parser *parser);
 // values.c
 void trace_values(struct function *function);
 bool is_arithmetic(const struct instruction *instruction);
+int *count_writers(const struct function *function); // by register
+// invariants.c
+void find_invariants(struct function *kernel);
 // unset.c
 void find_unset_registers(struct function *function);
 // arrays.c

@@ -81,6 +81,7 @@ enum fact {
     DECIDES_BRANCH = 1 << 3, // some branch depends on the result
     DECIDES_LOOP = 1 << 4,   // the instruction is in a loop, and a loop's exit depends on the result
     STORES_UNIFORM = 1 << 5, // a store of a value that is the same in every thread
+    INVARIANT = 1 << 6,      // a thread gets the same result in whichever block it is; see invariants.c
 };
 
 // clang-format off
@@ -181,7 +182,9 @@ struct basic_block {
     const struct basic_block *loop;       // the head of the innermost loop that holds it, or NULL
     const struct basic_block *outer_loop; // of a loop's head: the head of the loop around that one
 
-    const struct op *ops; // for the executor
+    // For the executor.
+    const struct op *ops;
+    uint32_t first_id, work;
 };
 
 // What the cubin says about a kernel; see cubin.c.
@@ -273,6 +276,8 @@ uint64_t symbol_address(struct module *module, const struct symbol *symbol);
 void module_free(struct module *module);
 // body.c: decodes a function and all that it calls.
 bool function_decode(struct function *function);
+// invariants.c
+int64_t argument_offset(const struct instruction *load);
 // cubin.c
 void read_machine_code(struct function *kernel);
 // names.c

@@ -8,6 +8,7 @@ struct lifetime {
     const struct instruction *last_use;
     uint8_t lane_bytes;
     bool is_lasting;       // it cannot be a temporary
+    bool is_invariant;     // it keeps its value from one block to the next
     bool is_read_too_soon; // on some path from the function's start, before it is written
     uint8_t bank;          // NO_BANK until it has a place
     uint32_t offset;
@@ -58,7 +59,8 @@ static void note_instruction(struct lifetime *lifetimes, const struct basic_bloc
             lifetime->is_lasting |= lifetime->block || instruction->guard.bank;
         else
             lifetime->is_lasting |= lifetime->block != block;
-        lifetime->is_lasting |= needs_lasting_operands(instruction);
+        lifetime->is_invariant |= is_result && instruction->facts & INVARIANT;
+        lifetime->is_lasting |= lifetime->is_invariant || needs_lasting_operands(instruction);
 
         lifetime->block = block;
         lifetime->last_use = instruction;
@@ -134,7 +136,7 @@ static void find_early_reads(const struct function *function, struct lifetime *l
     uint64_t *bits = allocate(function->register_count * sizeof *bits);
     for (uint32_t first = 0, end = 0; first < function->register_count; first = end) {
         for (int taken = 0; end < function->register_count && taken < 64; end++)
-            if (lifetimes[end].is_lasting)
+            if (lifetimes[end].is_lasting && !lifetimes[end].is_invariant)
                 bits[end] = 1ull << taken++;
 
         uint64_t live = live_at_start(function, bits);

@@ -205,15 +205,20 @@ static void write_facts(const struct analysis *analysis, const struct basic_bloc
             instruction->unused_elements |= 1 << i;
 }
 
-void trace_values(struct function *function)
+int *count_writers(const struct function *function)
 {
-    struct analysis analysis = {.function = function,
-                                .uses = allocate(function->register_count),
-                                .writer_counts = allocate(function->register_count * sizeof(int))};
+    int *counts = allocate(function->register_count * sizeof *counts);
     EACH (instruction, &function->instructions)
         for (int i = 0; i < instruction->out_count; i++)
             if (is_register(instruction->out[i]))
-                analysis.writer_counts[instruction->out[i].slot]++;
+                counts[instruction->out[i].slot]++;
+    return counts;
+}
+
+void trace_values(struct function *function)
+{
+    struct analysis analysis = {
+        .function = function, .uses = allocate(function->register_count), .writer_counts = count_writers(function)};
 
     spread_until_settled(&analysis);
     EACH (block, &function->blocks)

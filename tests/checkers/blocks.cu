@@ -111,10 +111,10 @@ SCENARIO(volatile_update) { add_volatile<<<8, 1>>>(zeros(1)); }
 SCENARIO(block_atomic_across_blocks) { add_for_block<<<2, 32>>>(zeros(1)); }
 SCENARIO(flag_carries_value) { wait_for_value<<<4, 1>>>(zeros(1), zeros(4)); }
 SCENARIO(flag_is_only_tested) { stop_when_found<<<8, 1>>>(zeros(1), zeros(8)); }
-SCENARIO(all_blocks_fit) { wait_for_all<<<8, 1>>>(zeros(1)); }
 SCENARIO(other_flag) { hand_over<false><<<2, 1>>>(zeros(2), zeros(1), zeros(1)); }
 #ifndef __CUDACC_DEBUG__
 SCENARIO(volatile_maximum) { raise_volatile<<<40, 1>>>(zeros(1)); }
+SCENARIO(all_blocks_fit) { wait_for_all<<<8, 1>>>(zeros(1)); }
 SCENARIO(too_many_to_wait) { wait_for_all<<<1000, 1>>>(zeros(1)); }
 SCENARIO(unchanged_minimum) { shorten<<<32, 32>>>(zeros(32 * 32), 3); }
 #endif
@@ -164,9 +164,9 @@ static cudaError_t rotate_together(int blocks, int *cells, int rounds, int leave
     return cudaLaunchCooperativeKernel((void *)rotate, blocks, 64, arguments);
 }
 
-SCENARIO(plain_launch) { rotate<<<2, 64>>>(zeros(128), 1, -1); }
 SCENARIO(too_large_to_cooperate) { assert(rotate_together(100000, zeros(1), 1, -1) == cudaErrorCooperativeLaunchTooLarge && cudaGetLastError()); }
 #ifndef __CUDACC_DEBUG__
+SCENARIO(plain_launch) { rotate<<<2, 64>>>(zeros(128), 1, -1); }
 SCENARIO(block_skips_sync) { rotate_together(4, zeros(256), 1, 2); }
 #endif
 
