@@ -203,6 +203,11 @@ VECTORISED void access_memory(struct warp *warp, const struct op *op, uint32_t m
         EACH_LANE (each)
             offsets[each] = addresses[each] - place.origin;
 
+        // A gather's addresses are asked for at once, so that they arrive while it is being described.
+        if (cache->patterns_kept == PATTERNS_PER_INSTRUCTION)
+            EACH_ACTIVE (each, inside)
+                __builtin_prefetch(place.region->data + offsets[each]);
+
         struct pattern *spare = spare_pattern(worker);
         struct target target = {.region = place.region,
                                 .lowest = describe_pattern(spare, offsets, inside, access_bytes(instruction))};

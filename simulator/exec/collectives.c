@@ -13,8 +13,10 @@ struct group {
 
 static INLINE void read_words(const struct frame *frame, struct operand operand, uint32_t words[restrict LANES])
 {
+    const uint32_t *data = operand_data(frame, operand);
     if (operand.bank && operand.lane_bytes == 4)
-        memcpy(words, operand_data(frame, operand), LANES * sizeof *words);
+        EACH_LANE (lane)
+            words[lane] = data[lane];
     else
         EACH_LANE (lane)
             words[lane] = read_lane(frame, operand, lane);
@@ -78,19 +80,22 @@ static INLINE uint32_t find_sources(const struct split *split, int32_t sources[r
     return in_range;
 }
 
-static INLINE void write_words(const struct frame *frame, struct operand result, const uint32_t words[LANES],
-                               uint32_t mask)
+static INLINE void write_shuffled(const struct split *split, const uint32_t results[LANES], uint32_t in_range)
 {
-    if (result.bank && result.lane_bytes == 4)
-        blend(operand_data(frame, result), words, mask, 4);
-    else if (result.bank)
-        EACH_ACTIVE (lane, mask)
-            write_lane(frame, result, (int)lane, words[lane]);
+    const struct frame *frame = split->frame;
+    const struct operand *out = waiting_at(split)->out;
+    if (out[0].bank && out[0].lane_bytes == 4)
+        blend(operand_data(frame, out[0]), results, split->mask, 4);
+    else
+        EACH_ACTIVE (lane, split->mask)
+            write_lane(frame, out[0], (int)lane, results[lane]);
+
+    if (out[1].bank && !out[1].lane_bytes)
+        blend(operand_data(frame, out[1]), &in_range, split->mask, 0);
 }
 
 static INLINE void shuffle(struct warp *warp, const struct split *split, const struct group *group, bool is_stepped)
 {
-    const struct instruction *instruction = waiting_at(split);
     int32_t sources[LANES];
     uint32_t in_range = find_sources(split, sources);
 
@@ -106,9 +111,7 @@ static INLINE void shuffle(struct warp *warp, const struct split *split, const s
         results[lane] = group->values[sources[lane]];
     EACH_ACTIVE (lane, absent)
         results[lane] = 0;
-    write_words(split->frame, instruction->out[0], results, split->mask);
-    if (instruction->out[1].bank && !instruction->out[1].lane_bytes)
-        blend(operand_data(split->frame, instruction->out[1]), &in_range, split->mask, 0);
+    write_shuffled(split, results, in_range);
 
     if (!absent && !is_stepped)
         return;
@@ -256,12 +259,43 @@ bool try_collective(struct warp *warp, int split_index, bool force)
     return true;
 }
 
+// The fast path, for a shuffle in which every lane takes part and names every other. Returns false for any other
+// collective.
+static INLINE bool shuffle_whole_warp(const struct split *split)
+{
+    const struct instruction *instruction = waiting_at(split);
+    const struct frame *frame = split->frame;
+    if (instruction->opcode != OP_shfl || frame->is_stepped)
+        return false;
+
+    uint32_t members[LANES];
+    uint32_t named_by_all = ALL_LANES;
+    read_words(frame, instruction->in[3], members);
+    EACH_LANE (lane)
+        named_by_all &= members[lane];
+    if (named_by_all != ALL_LANES)
+        return false;
+
+    uint32_t values[LANES];
+    int32_t sources[LANES];
+    read_words(frame, instruction->in[0], values);
+    uint32_t in_range = find_sources(split, sources);
+
+    uint32_t results[LANES];
+    EACH_LANE (lane)
+        results[lane] = values[sources[lane]];
+    write_shuffled(split, results, in_range);
+    return true;
+}
+
 VECTORISED uint32_t reach_collective(struct warp *warp, uint32_t mask)
 {
     const struct split *split = &warp->running;
     warp->block->work += LANES;
 
     // When the whole warp is here together, there is nobody to wait for.
+    if (mask == ALL_LANES && shuffle_whole_warp(split))
+        return 0;
     if (mask == warp->live) {
         struct group group = {0};
         join(&group, split);

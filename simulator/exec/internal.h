@@ -73,7 +73,8 @@ struct loop_test {
     uint64_t work; // of the launch, when it was that close
 };
 
-enum { PATTERN_SLOTS = 1024 };
+// A gather has a new pattern every time. Those must not fill the table, so each instruction may add only a few.
+enum { PATTERN_SLOTS = 1024, PATTERNS_PER_INSTRUCTION = 40 };
 
 // One thread of the host that runs blocks.
 struct worker {

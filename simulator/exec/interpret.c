@@ -4,6 +4,8 @@
 // which can run any instruction.
 #include "moves.h"
 
+enum { PREFETCH_BYTES = 16 << 10 };
+
 static INLINE void *data_of(const struct frame *frame, const struct op *op, int place)
 {
     return frame->banks[op->banks[place]] + op->offsets[place];
@@ -63,6 +65,12 @@ static INLINE bool hit_inline_cache(const struct frame *frame, const struct op *
     if (op->wraps_at_32_bits)
         lowest = (uint32_t)lowest;
     cache->position = lowest - op->displacement;
+
+    // Later blocks will probably go on through the same array, but in too ragged an order for the host to foresee.
+    const uint8_t *later = cache->region->data + MIN(lowest + PREFETCH_BYTES, cache->region->bytes);
+    __builtin_prefetch(later, 0, 2);
+    __builtin_prefetch(later + 64, 0, 2);
+
     return !RARELY(lowest & (pattern->bytes - 1)) && is_inside(cache, lowest, target);
 }
 

@@ -25,7 +25,7 @@ static inline bool has_lane(uint32_t mask, uint32_t lane)
 // The compiler turns a loop over the lanes into vector instructions. A VECTORISED function is compiled once for each
 // instruction set, and the loader picks one for the machine.
 #if defined(__x86_64__) && !defined(PORTABLE)
-#define VECTORISED_FOR(feature) __attribute__((target_clones("avx512f", feature, "default")))
+#define VECTORISED_FOR(feature) __attribute__((target_clones(feature, "default")))
 #else
 #define VECTORISED_FOR(feature)
 #endif

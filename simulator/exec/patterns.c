@@ -1,8 +1,7 @@
 // Describes how a warp's addresses lie, and keeps one copy of each pattern that comes up again and again.
 #include "internal.h"
 
-// A gather has a new pattern every time. Those must not fill the table, so each instruction may add only a few.
-enum { PATTERNS_PER_INSTRUCTION = 40, KEPT_LIMIT = PATTERN_SLOTS * 3 / 4, LOOSE_LIMIT = 1 << 14 };
+enum { KEPT_LIMIT = PATTERN_SLOTS * 3 / 4, LOOSE_LIMIT = 1 << 14 };
 enum { HALF_STARTS = 1 | 1 << LANES / 2 };
 
 static INLINE enum shape shape_of(const struct pattern *pattern)
