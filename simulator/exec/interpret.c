@@ -76,7 +76,14 @@ static INLINE bool hit_inline_cache(const struct frame *frame, const struct op *
 
 static INLINE bool find_target(const struct frame *frame, const struct op *op, uint32_t mask, struct target *target)
 {
-    return op->leader >= 0 ? follow_leader(frame, op, mask, target) : hit_inline_cache(frame, op, mask, target);
+    if (op->kind < LOAD_WORD || op->kind == OTHER_INSTRUCTION)
+        return false;
+    if (op->leader < 0)
+        return hit_inline_cache(frame, op, mask, target);
+
+    // A write's leader may have been a load from memory that cannot be written.
+    bool is_found = follow_leader(frame, op, mask, target);
+    return is_found && (op->instruction->opcode == OP_ld || target->region->is_writable);
 }
 
 // Any op that the loop below does not run itself.
@@ -86,7 +93,7 @@ VECTORISED OUT_OF_LINE static void run_other_op(struct warp *warp, const struct 
     uint32_t mask = warp->running.mask;
     struct target target;
 
-    if (op->kind < LOAD_WORD || op->kind == OTHER_INSTRUCTION || !find_target(frame, op, mask, &target)) {
+    if (!find_target(frame, op, mask, &target)) {
         execute(warp, op, guarded_lanes(frame, op->instruction, mask));
     } else if (op->kind == STORE_WORD) {
         trace_access(warp->block->worker, warp, op, target, STORE, false);

@@ -138,19 +138,21 @@ static INLINE bool count_repeated_load(struct counter *counter, const struct tra
     if (!pattern->is_plain_words || !stamps || load->warp_index != counter->caches.warp_index)
         return false;
 
-    size_t first = load->lowest / SECTOR_BYTES;
-    size_t last = (load->lowest + pattern->span - 1) / SECTOR_BYTES;
+    // A contiguous load has four sectors, and a fifth if it does not start at the beginning of one.
+    stamps += load->lowest / SECTOR_BYTES;
     uint32_t now = *counter->caches.clock;
-    uint32_t differences = stamps[last] ^ now;
-    if (pattern->shape != UNIFORM)
-        for (size_t i = 0; i < 4; i++)
-            differences |= stamps[first + i] ^ now;
+    uint32_t differences = stamps[0] ^ now;
+    uint32_t sectors = 1;
+    if (pattern->shape == CONTIGUOUS) {
+        sectors = load->lowest % SECTOR_BYTES ? 5 : 4;
+        differences |= (stamps[1] ^ now) | (stamps[2] ^ now) | (stamps[3] ^ now) | (stamps[sectors - 1] ^ now);
+    }
     if (differences > DIRTY)
         return false;
 
     struct tally *tally = &counter->tallies[load->id];
     tally->repeated_loads++;
-    tally->sectors += last - first + 1;
+    tally->sectors += sectors;
     return true;
 }
 

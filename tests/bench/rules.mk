@@ -1,8 +1,8 @@
 # Benchmarks. They are never part of `make test`, since they depend on the machine's load.
 .PHONY: bench bench-loop bench-class
 
-bench: build/bench/speed build/simgpu ## time the simulator beside native C
-	@env time -f 'peak memory of the larger process: %M KiB' build/simgpu run $<
+bench: build/bench/speed build/bench/launches build/simgpu ## time the simulator beside native C, and see how it scales
+	@build/simgpu run --jobs 1 $< 2>/dev/null; status=$$?; echo; tests/bench/scaling && exit $$status
 
 bench-loop: ## time a cold build, and each lab from edit to mark
 	@tests/bench/loop
@@ -18,4 +18,9 @@ build/bench/speed.o: tests/bench/speed.cu tests/bench/kernels.cuh tests/bench/na
 	$(call say,nvcc,$<)
 	$(Q)$(call compile_cuda,$(FAST_FLAGS))
 build/bench/speed: build/bench/speed.o build/bench/native.o
+	$(Q)$(call link_cuda)
+build/bench/launches.o: tests/bench/launches.cu build/config.mk
+	$(call say,nvcc,$<)
+	$(Q)$(call compile_cuda,$(FAST_FLAGS))
+build/bench/launches: build/bench/launches.o
 	$(Q)$(call link_cuda)

@@ -68,34 +68,35 @@ static void time_course_kernels(void)
         "product, 16x16 tiles", side, side + 1, 5, [=] { native_product(in, in + side * side, out, side); },
         [=] { product<<<tiles, tile>>>(device_in, device_in + side * side, device_out, side); });
     compare(
-        "reduction, 8 per thread", MOST, 0, 5, [=] { native_sum(in, out, MOST); },
+        "reduction, 8 per thread", MOST, 0, 3.4, [=] { native_sum(in, out, MOST); },
         [=] { sum<8><<<MOST / THREADS / 8, THREADS>>>(device_in, device_out); });
     compare(
         "reduction, 1 per thread", MOST, 0, 20, [=] { native_sum(in, out, MOST); },
         [=] { sum<1><<<MOST / THREADS, THREADS>>>(device_in, device_out); });
 }
 
+// Each of these targets, and that of the reduction with 8 per thread, is 2.5 times the speed of the release at 83e2c3b.
 static void time_other_kernels(void)
 {
     int n = MOST / 4, side = 2048;
     dim3 tiles(side / TILE, side / TILE), tile(TILE, TILE);
     compare(
-        "sum by shuffles", n, 0, 99, [=] { native_sum(in, out, n); },
+        "sum by shuffles", n, 0, 35, [=] { native_sum(in, out, n); },
         [=] { sum_by_shuffles<<<n / THREADS, THREADS>>>(device_in, device_out); });
     compare(
-        "addition, blocks of 16", n, n / 2, 99, [=] { native_add(in, in + n, out, n); },
+        "addition, blocks of 16", n, n / 2, 32, [=] { native_add(in, in + n, out, n); },
         [=] { add<<<n / 16, 16>>>(device_in, device_in + n, device_out, n); });
     compare(
-        "blur, 16x16 blocks", side, side + 1, 99, [=] { native_blur(in, out, side); },
+        "blur, 16x16 blocks", side, side + 1, 5.6, [=] { native_blur(in, out, side); },
         [=] { blur<<<tiles, tile>>>(device_in, device_out, side); });
     compare(
-        "transpose, 16x16 blocks", side, side + 2, 99, [=] { native_transpose(in, out, side); },
+        "transpose, 16x16 blocks", side, side + 2, 1.5, [=] { native_transpose(in, out, side); },
         [=] { transpose<<<tiles, tile>>>(device_in, device_out, side); });
     compare(
-        "gather", n, n / 2, 99, [=] { native_gather(in, indices, out, n); },
+        "gather", n, n / 2, 8.8, [=] { native_gather(in, indices, out, n); },
         [=] { gather<<<n / THREADS, THREADS>>>(device_in, device_indices, device_out); });
     compare(
-        "histogram, global atomics", n, 7, 99, [=] { native_histogram(indices, out, n); },
+        "histogram, global atomics", n, 7, 60, [=] { native_histogram(indices, out, n); },
         [=] { histogram<<<n / THREADS, THREADS>>>(device_indices, device_out); });
 }
 
