@@ -13,47 +13,68 @@ static void advise(struct location location, const char *form, ...)
     va_start(arguments, form);
     char *advice = format_list(form, arguments);
     va_end(arguments);
-    char *text = format("- %s%s%s", location.file ? place_words(location).text : "", location.file ? ": " : "", advice);
+
+    char *text = location.file ? format("- %s: %s", place_words(location).text, advice) : format("- %s", advice);
     write_indented(stdout, 2, text);
     free(text);
     free(advice);
     advice_count++;
 }
 
-static void advise_on_copies(const struct record *record)
+struct copy_summary {
+    double engine_us[ENGINE_COUNT];  // how long each engine is busy
+    double overlap_us;               // how long work runs beside earlier work
+    double pageable_bytes;           // in large copies of pageable memory
+    const struct operation *largest; // of those copies
+};
+
+static struct copy_summary summarise_copies(const struct record *record)
 {
-    const struct operation *largest = NULL;
-    double pageable_bytes = 0, engine_us[ENGINE_COUNT] = {0}, busy_until_us = 0, overlap_us = 0;
-    // A lab's driver makes copies of its own, outside the regions that it times.
-    const struct operation *region = NULL;
+    // A lab's test harness makes copies of its own, outside the regions that it times. Those are left out.
     bool is_lab = false;
     EACH (each, &record->operations)
         is_lab |= (*each)->range_owner == LAB_RANGE;
+
+    struct copy_summary summary = {0};
+    const struct operation *region = NULL;
+    double busy_until_us = 0;
     EACH (each, &record->operations) {
-        const struct task *task = &(*each)->task;
-        if (!region && (*each)->range_owner == LAB_RANGE)
-            region = *each;
-        if (region && region->range_end == *each)
+        const struct operation *operation = *each;
+        const struct task *task = &operation->task;
+        if (!region && operation->range_owner == LAB_RANGE)
+            region = operation;
+        if (region && region->range_end == operation)
             region = NULL;
         if (!task->engine || (is_lab && !region))
             continue;
-        engine_us[task->engine] += task->duration_us;
-        overlap_us += MAX(0, MIN(busy_until_us, task->end_us) - task->start_us);
+
+        summary.engine_us[task->engine] += task->duration_us;
+        summary.overlap_us += MAX(0, MIN(busy_until_us, task->end_us) - task->start_us);
         busy_until_us = MAX(busy_until_us, task->end_us);
-        if ((*each)->kind != COPY || (*each)->memory != PAGEABLE || (*each)->bytes < LARGE_COPY_BYTES)
+        if (operation->kind != COPY || operation->memory != PAGEABLE || operation->bytes < LARGE_COPY_BYTES)
             continue;
-        pageable_bytes += (double)(*each)->bytes;
-        if (!largest || (*each)->bytes > largest->bytes)
-            largest = *each;
+
+        summary.pageable_bytes += (double)operation->bytes;
+        if (!summary.largest || operation->bytes > summary.largest->bytes)
+            summary.largest = operation;
     }
-    if (largest)
-        advise(site_location(largest->site),
+    return summary;
+}
+
+static void advise_on_copies(const struct record *record)
+{
+    struct copy_summary summary = summarise_copies(record);
+    if (summary.largest)
+        advise(site_location(summary.largest->site),
                "%s of copies use pageable memory, which the driver stages: %.1f GB/s of the link's %.1f.\n"
                "  Allocate the host buffers with cudaMallocHost.",
-               size_words(pageable_bytes).text, record->card->pageable_gbs, record->card->to_device_gbs);
+               size_words(summary.pageable_bytes).text, record->card->pageable_gbs, record->card->to_device_gbs);
+
+    // With perfect overlap, the run would take as long as its busiest engine.
+    const double *engine_us = summary.engine_us;
     double all_us = engine_us[COMPUTE] + engine_us[COPY_IN] + engine_us[COPY_OUT];
     double least_us = MAX(engine_us[COMPUTE], MAX(engine_us[COPY_IN], engine_us[COPY_OUT]));
-    if (overlap_us < all_us / 20 && least_us < 0.8 * all_us && all_us > 200)
+    if (summary.overlap_us < all_us / 20 && least_us < 0.8 * all_us && all_us > 200)
         advise((struct location){0},
                "No overlap: copies and kernels take turns. In chunks over several streams, with pinned memory,\n"
                "  their %s could come down towards %s.",
@@ -74,29 +95,32 @@ static struct location worst_line(const struct profile *profile, line_measure *o
     return worst ? worst->location : (struct location){0};
 }
 
-static void advise_on_kernel(const struct profile *p, const struct card *card)
+// Waste that the counts show. Each piece of advice names the line that wastes most.
+static void advise_on_counts(const struct profile *p)
 {
     const struct counts *c = &p->counts;
-    double sectors = (double)(c->global_load_sectors + c->global_store_sectors),
-           requests = (double)(c->shared_load_requests + c->shared_store_requests);
-    double threads = ratio((double)c->thread_instructions, (double)c->instructions);
-    if (p->bound == LAUNCH)
-        return;
+
+    double sectors = (double)(c->global_load_sectors + c->global_store_sectors);
     if (wasted_sectors(c) > 0.4 * sectors)
         advise(worst_line(p, wasted_sectors),
                "%.60s wastes %.0f%% of the 32-byte sectors that it asks for.\n"
                "  Make neighbouring threads use neighbouring addresses.",
                p->name, 100 * wasted_sectors(c) / sectors);
+
+    double requests = (double)(c->shared_load_requests + c->shared_store_requests);
     if (conflicts(c) > requests / 4)
         advise(worst_line(p, conflicts),
                "%.60s has %.1f bank conflicts per shared request.\n  Pad the rows of the shared array, or change the "
                "stride.",
                p->name, conflicts(c) / requests);
+
+    double threads = ratio((double)c->thread_instructions, (double)c->instructions);
     if (threads < 24)
         advise(worst_line(p, idle_lanes),
                "%.60s runs %.1f threads per instruction, of 32: its warps diverge or are not full.\n"
                "  Give whole warps the same path.",
                p->name, threads);
+
     if (c->spill_bytes)
         advise(worst_line(p, count_local_bytes),
                "%.60s spills registers: %s of local traffic.\n  Keep fewer values alive at once, or allow it more "
@@ -107,18 +131,26 @@ static void advise_on_kernel(const struct profile *p, const struct card *card)
                "%.60s keeps an array in local memory: %s of traffic.\n  An array stays in registers only if every "
                "index is known at compile time.",
                p->name, size_words((double)c->local_bytes).text);
-    if (p->bound == LATENCY && volume(p->grid) < (uint64_t)card->sm_count)
-        advise((struct location){0}, "%.60s has %lu block%s for %d SMs. Launch more blocks.", p->name, volume(p->grid),
-               plural(volume(p->grid)), card->sm_count);
+}
+
+// Advice that follows from what limits the kernel's speed.
+static void advise_on_bound(const struct profile *p, const struct card *card)
+{
+    uint64_t blocks = volume(p->grid);
+    if (p->bound == LATENCY && blocks < (uint64_t)card->sm_count)
+        advise((struct location){0}, "%.60s has %lu block%s for %d SMs. Launch more blocks.", p->name, blocks,
+               plural(blocks), card->sm_count);
     else if (p->bound == LATENCY && p->achieved_occupancy < 0.5)
         advise((struct location){0},
                "%.60s waits on latency at low occupancy, %.0f%%, limited by %s.\n  Fit more warps on an SM, or give "
                "each thread several independent loads.",
                p->name, 100 * p->achieved_occupancy, p->waves < 1 ? "the size of the grid" : p->occupancy.limiter);
+
     if (p->bound == FP64_PIPE && card->fp32_lanes > 4 * card->fp64_lanes)
         advise((struct location){0},
                "%.60s is bound by doubles, which this card does at 1/%d of the rate of floats. Write 0.5f, not 0.5.",
                p->name, card->fp32_lanes / card->fp64_lanes);
+
     if (p->bound == ATOMICS)
         advise((struct location){0}, "%.60s is bound by atomics. Add up within each block first.", p->name);
 }
@@ -127,10 +159,18 @@ void print_advice(const struct record *record)
 {
     puts("\nAdvice");
     advise_on_copies(record);
+
     struct kernel_totals totals = total_kernels(record);
-    for (size_t i = 0; i < MIN(totals.count, KERNELS_ADVISED); i++)
-        advise_on_kernel(&totals.items[i].profile, record->card);
+    for (size_t i = 0; i < MIN(totals.count, KERNELS_ADVISED); i++) {
+        const struct profile *profile = &totals.items[i].profile;
+        if (profile->bound == LAUNCH)
+            continue;
+
+        advise_on_counts(profile);
+        advise_on_bound(profile, record->card);
+    }
     totals_free(&totals);
+
     if (!advice_count)
         puts("  Nothing stands out.");
 }

@@ -3,12 +3,18 @@
 #include "device/device.h"
 
 struct options {
-    const char *command, *report_path, *trace_path;
+    const char *command; // "run", "profile" or "debug"
+    const char *report_path;
+    const char *trace_path;
     struct card card;
-    int schedule, jobs, sample_waves;
+    int schedule;
+    int jobs;
+    int sample_waves;
     LIST(const char *) sources, flags, arguments; // the first argument is the program
 };
 
+// options.c: `words` starts at the command and ends with NULL. On a mistake, this prints the usage and exits.
+struct options parse_options(char **words);
 // compile.c: the program's path, or NULL after saying why not.
 char *compile(const struct options *options, char **problem);
 // report.c
@@ -30,7 +36,8 @@ struct kernel_total {
 };
 struct kernel_totals {
     struct kernel_total *items;
-    size_t count, capacity;
+    size_t count;
+    size_t capacity;
 };
 struct kernel_totals total_kernels(const struct record *record); // longest first
 void totals_free(struct kernel_totals *totals);

@@ -12,10 +12,13 @@ struct build {
 // nvcc hands paths to a shell, so an unusual one is reached through a link.
 static void add_include(struct build *build, const char *folder)
 {
-    char *whole = realpath(folder, NULL), *link = format("%s/folder%zu", build->scratch, build->command.count);
+    char *whole = realpath(folder, NULL);
+    char *link = format("%s/folder%zu", build->scratch, build->command.count);
+
     bool is_plain = whole && !strpbrk(whole, "\"$`\\,\n");
     if (whole && (is_plain || symlink(whole, link) == 0))
         PUSH(&build->command, format("-I%s", is_plain ? whole : link));
+
     free(whole);
     free(link);
 }
@@ -28,18 +31,9 @@ static bool has_flag(const struct options *options, const char *prefix)
     return false;
 }
 
-char *compile(const struct options *options, char **problem)
+static void add_options(struct build *build, const struct options *options, const char *program)
 {
     const char *root = kit_root();
-    // NVIDIA's cuBLAS has no PTX to run.
-    if (has_flag(options, "-lcublas") &&
-        run_command((const char *[]){"make", "-s", "-C", root, "cublas", NULL}, NULL) != 0) {
-        *problem = format("the stand-in for cuBLAS did not build.");
-        return NULL;
-    }
-    struct build build = {make_scratch_in(format("%s/build", root))};
-    char *program = format("%s/program", build.scratch);
-    int sm = card_architecture(&options->card);
     bool is_debug = strcmp(options->command, "debug") == 0 || has_flag(options, "-G");
     const char *fixed[] = {format("%s/build/nvcc", root),
                            "-o",
@@ -50,46 +44,88 @@ char *compile(const struct options *options, char **problem)
                            "-cudart=shared",
                            "-cudadevrt=none",
                            format("-L%s/build/sim", root),
-                           format("-arch=sm_%d", sm)};
+                           format("-arch=sm_%d", card_architecture(&options->card))};
     for (size_t i = 0; i < COUNT(fixed); i++)
-        PUSH(&build.command, fixed[i]);
+        PUSH(&build->command, fixed[i]);
+
     EACH (flag, &options->flags) {
         if (starts_with(*flag, "-I"))
-            add_include(&build, *flag + 2);
+            add_include(build, *flag + strlen("-I"));
         else if (!starts_with(*flag, "-arch") && strcmp(*flag, "-G") != 0)
-            PUSH(&build.command, *flag);
+            PUSH(&build->command, *flag);
     }
+
     // gdb takes the types of device variables from the host code.
     if (is_debug)
-        PUSH(&build.command, "-Xcompiler=-fno-eliminate-unused-debug-types");
+        PUSH(&build->command, "-Xcompiler=-fno-eliminate-unused-debug-types");
     if (!has_flag(options, "-rdc=true"))
-        PUSH(&build.command, "-nodlink");
-    EACH (source, &options->sources) {
-        char *staged = format("%s/source%td%s", build.scratch, source - options->sources.items, strrchr(*source, '.'));
-        if ((*problem = stage_source(*source, *source, staged)))
-            return NULL;
-        add_include(&build, format("%.*s.", (int)(base_name(*source) - *source), *source));
-        PUSH(&build.command, staged);
+        PUSH(&build->command, "-nodlink");
+}
+
+// nvcc reads each source from the scratch folder, so the original's folder goes on the include path. Returns a problem,
+// or NULL.
+static char *add_sources(struct build *build, const struct options *options)
+{
+    for (size_t i = 0; i < options->sources.count; i++) {
+        const char *source = options->sources.items[i];
+        const char *extension = strrchr(source, '.');
+        char *staged = format("%s/source%zu%s", build->scratch, i, extension);
+        char *problem = stage_source(source, source, staged);
+        if (problem)
+            return problem;
+
+        int folder_length = (int)(base_name(source) - source);
+        add_include(build, format("%.*s.", folder_length, source));
+        PUSH(&build->command, staged);
     }
+    return NULL;
+}
+
+// `output` is what nvcc printed.
+static char *explain_failure(const struct options *options, const char *output)
+{
+    if (strstr(output, "__cudaCDP") || strstr(output, "requires separate compilation"))
+        return format("the simulator cannot run dynamic parallelism: a kernel that launches one.");
+
+    EACH (source, &options->sources) {
+        char *explanation = explain_source(*source, *source);
+        if (explanation)
+            return explanation;
+    }
+
+    char *problem = format("%s did not compile.", options->sources.items[0]);
+    if (has_flag(options, "-arch"))
+        append(&problem, " It was built for the %s, sm_%d: --model chooses the card, not -arch.", options->card.name,
+               card_architecture(&options->card));
+    return problem;
+}
+
+char *compile(const struct options *options, char **problem)
+{
+    const char *root = kit_root();
+
+    // NVIDIA's cuBLAS has no PTX to run.
+    const char *make_cublas[] = {"make", "-s", "-C", root, "cublas", NULL};
+    if (has_flag(options, "-lcublas") && run_command(make_cublas, NULL) != 0) {
+        *problem = format("the stand-in for cuBLAS did not build.");
+        return NULL;
+    }
+
+    struct build build = {.scratch = make_scratch_in(format("%s/build", root))};
+    char *program = format("%s/program", build.scratch);
+    add_options(&build, options, program);
+    *problem = add_sources(&build, options);
+    if (*problem)
+        return NULL;
     add_include(&build, format("%s/common/lab", root));
     PUSH(&build.command, NULL);
+
     char *output = NULL;
     int status = run_command(build.command.items, &output);
     fputs(output, stderr);
-    bool launches_on_device = strstr(output, "__cudaCDP") || strstr(output, "requires separate compilation");
+    if (status != 0)
+        *problem = explain_failure(options, output);
     free(output);
-    if (status == 0)
-        return program;
-    if (launches_on_device)
-        *problem = format("the simulator cannot run dynamic parallelism: a kernel that launches one.");
-    EACH (source, &options->sources)
-        if (!*problem)
-            *problem = explain_source(*source, *source);
-    if (*problem)
-        return NULL;
-    *problem = format("%s did not compile.", options->sources.items[0]);
-    if (has_flag(options, "-arch"))
-        append(problem, " It was built for the %s, sm_%d: --model chooses the card, not -arch.", options->card.name,
-               sm);
-    return NULL;
+
+    return status == 0 ? program : NULL;
 }

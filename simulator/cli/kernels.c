@@ -8,6 +8,7 @@ static void add_line(struct profile *total, const struct line_profile *line)
     EACH (known, &total->lines) {
         if (known->location.line != line->location.line || known->location.file != line->location.file)
             continue;
+
         known->time_us += line->time_us;
         add_counts(&known->counts, &line->counts);
         return;
@@ -15,6 +16,7 @@ static void add_line(struct profile *total, const struct line_profile *line)
     PUSH(&total->lines, *line);
 }
 
+// Times and counts are added up. Everything else is taken from the longest launch.
 static void add_launch(struct kernel_total *total, const struct profile *launch)
 {
     struct profile sums = total->profile;
@@ -22,12 +24,14 @@ static void add_launch(struct kernel_total *total, const struct profile *launch)
         total->longest_us = launch->time_us;
         total->profile = *launch;
     }
+
     total->launches++;
     total->profile.lines = sums.lines;
     total->profile.counts = sums.counts;
     total->profile.time_us = sums.time_us + launch->time_us;
     for (int bound = 0; bound < BOUND_COUNT; bound++)
         total->profile.bounds_us[bound] = sums.bounds_us[bound] + launch->bounds_us[bound];
+
     add_counts(&total->profile.counts, &launch->counts);
     EACH (line, &launch->lines)
         add_line(&total->profile, line);
@@ -35,9 +39,21 @@ static void add_launch(struct kernel_total *total, const struct profile *launch)
 
 static int by_time(const void *a, const void *b)
 {
-    double first = ((const struct kernel_total *)a)->profile.time_us,
-           second = ((const struct kernel_total *)b)->profile.time_us;
+    double first = ((const struct kernel_total *)a)->profile.time_us;
+    double second = ((const struct kernel_total *)b)->profile.time_us;
     return (first < second) - (first > second);
+}
+
+// The total that a launch belongs to, which is new if no earlier launch was like it.
+static struct kernel_total *total_for(struct kernel_totals *totals, const struct profile *launch)
+{
+    EACH (known, totals) {
+        bool is_same_kernel = strcmp(known->profile.name, launch->name) == 0;
+        bool is_same_block = memcmp(known->profile.block, launch->block, sizeof launch->block) == 0;
+        if (is_same_kernel && is_same_block && known->profile.shared_bytes == launch->shared_bytes)
+            return known;
+    }
+    return APPEND(totals);
 }
 
 struct kernel_totals total_kernels(const struct record *record)
@@ -45,16 +61,10 @@ struct kernel_totals total_kernels(const struct record *record)
     struct kernel_totals totals = {0};
     EACH (operation, &record->operations) {
         const struct profile *launch = (*operation)->profile;
-        if (!launch)
-            continue;
-        struct kernel_total *total = NULL;
-        EACH (known, &totals)
-            if (strcmp(known->profile.name, launch->name) == 0 &&
-                memcmp(known->profile.block, launch->block, sizeof launch->block) == 0 &&
-                known->profile.shared_bytes == launch->shared_bytes)
-                total = known;
-        add_launch(total ? total : APPEND(&totals), launch);
+        if (launch)
+            add_launch(total_for(&totals, launch), launch);
     }
+
     EACH (total, &totals)
         sort_lines(&total->profile);
     if (totals.count)
@@ -69,6 +79,7 @@ void totals_free(struct kernel_totals *totals)
     CLEAR(totals);
 }
 
+// The limits on the kernel's speed that take most time, largest first.
 static void print_bounds(const struct profile *profile)
 {
     bool is_shown[BOUND_COUNT] = {0};
@@ -79,11 +90,10 @@ static void print_bounds(const struct profile *profile)
             if (!is_shown[bound] && (top < 0 || profile->bounds_us[bound] > profile->bounds_us[top]))
                 top = bound;
         is_shown[top] = true;
-        printf("%s%s %.0f%%",
-               rank == 1 ? "; then "
-               : rank    ? ", "
-                         : "",
-               bound_names[top], 100 * profile->bounds_us[top] / profile->time_us);
+
+        if (rank > 0)
+            fputs(rank == 1 ? "; then " : ", ", stdout);
+        printf("%s %.0f%%", bound_names[top], 100 * profile->bounds_us[top] / profile->time_us);
     }
     putchar('\n');
 }
@@ -97,10 +107,29 @@ static void print_pair(const char *label, const char *unit, uint64_t loads, uint
            ratio((double)load_units, (double)loads), unit, stores, ratio((double)store_units, (double)stores));
 }
 
+// The lines are sorted by time. One that takes 2% or less is not shown.
+static void print_costliest_lines(const struct profile *profile)
+{
+    for (size_t i = 0; i < MIN(profile->lines.count, LINES_SHOWN); i++) {
+        const struct line_profile *line = &profile->lines.items[i];
+        bool is_costly = line->time_us > profile->time_us / 50;
+        if (!is_costly)
+            break;
+
+        char *source = source_line(line->location);
+        char *row = format("%-14s %3.0f%%  %s  %.60s", i ? "" : "costliest", 100 * line->time_us / profile->time_us,
+                           place_words(line->location).text, source ? source : "");
+        write_indented(stdout, 4, row);
+        free(row);
+        free(source);
+    }
+}
+
 static void print_kernel(const struct kernel_total *total)
 {
     const struct profile *p = &total->profile;
     const struct counts *c = &p->counts;
+
     printf("\n  %.90s: %s modelled, %d launch%s\n", p->name, time_words(p->time_us).text, total->launches,
            total->launches == 1 ? "" : "es");
     printf("    launch         grid %ux%ux%u, block %ux%ux%u, %d registers, %u bytes of shared memory\n", p->grid[0],
@@ -108,12 +137,14 @@ static void print_kernel(const struct kernel_total *total)
     printf("    occupancy      %.0f%% (%d block%s per SM, limited by %s), %.0f%% achieved\n", 100 * p->occupancy.share,
            p->occupancy.blocks_per_sm, plural(p->occupancy.blocks_per_sm), p->occupancy.limiter,
            100 * p->achieved_occupancy);
+
     print_bounds(p);
     printf("    rates          %.1f GB/s of DRAM, %.1f GFLOP/s, %.2f flops per DRAM byte\n",
            (double)c->dram_bytes / p->time_us / 1e3, (double)c->flops / p->time_us / 1e3,
            ratio((double)c->flops, (double)c->dram_bytes));
     printf("    instructions   %lu, with %.1f threads each\n", c->instructions,
            ratio((double)c->thread_instructions, (double)c->instructions));
+
     print_pair("global memory", "sectors", c->global_load_requests, c->global_load_sectors, c->global_store_requests,
                c->global_store_sectors);
     print_pair("shared memory", "conflicts", c->shared_load_requests, c->shared_load_conflicts,
@@ -125,15 +156,8 @@ static void print_kernel(const struct kernel_total *total)
                "%.0f%% of L2 traffic\n",
                p->stack_bytes, p->spill_store_bytes, p->spill_load_bytes, size_words((double)c->local_bytes).text,
                100 * ratio((double)c->spill_l2_bytes, (double)c->l2_bytes));
-    for (size_t i = 0; i < MIN(p->lines.count, LINES_SHOWN) && p->lines.items[i].time_us > p->time_us / 50; i++) {
-        const struct line_profile *line = &p->lines.items[i];
-        char *source = source_line(line->location);
-        char *row = format("%-14s %3.0f%%  %s  %.60s", i ? "" : "costliest", 100 * line->time_us / p->time_us,
-                           place_words(line->location).text, source ? source : "");
-        write_indented(stdout, 4, row);
-        free(row);
-        free(source);
-    }
+
+    print_costliest_lines(p);
 }
 
 void print_kernels(const struct record *record)

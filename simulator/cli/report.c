@@ -58,8 +58,11 @@ static void write_kernel(FILE *out, const struct operation *operation)
     fprintf(out, ", \"occupancy\": %.6f, \"achieved_occupancy\": %.6f, \"occupancy_limiter\": \"%s\"",
             p->occupancy.share, p->achieved_occupancy, p->occupancy.limiter);
     write_counts(out, &p->counts);
+
+    fputs(", \"bounds_us\": {", out);
     for (int bound = 0; bound < BOUND_COUNT; bound++)
-        fprintf(out, "%s\"%s\": %.3f", bound ? ", " : ", \"bounds_us\": {", bound_names[bound], p->bounds_us[bound]);
+        fprintf(out, "%s\"%s\": %.3f", bound ? ", " : "", bound_names[bound], p->bounds_us[bound]);
+
     fputs("}, \"lines\": [", out);
     EACH (line, &p->lines) {
         fputs(line == p->lines.items ? "\n      {" : ",\n      {", out);
@@ -71,35 +74,50 @@ static void write_kernel(FILE *out, const struct operation *operation)
     fputs("]}", out);
 }
 
+static void write_findings(FILE *out, const struct findings *findings)
+{
+    const char *separator = "";
+    EACH (finding, &findings->list) {
+        fprintf(out, "%s\n    {\"kind\": \"%s\", ", separator, finding_names[finding->kind]);
+        write_location(out, finding->location);
+        fprintf(out, ", \"count\": %lu, \"message\": ", finding->count);
+        write_json_string(out, finding->message);
+        fputc('}', out);
+        separator = ",";
+    }
+}
+
+static void write_kernels(FILE *out, const struct record *record)
+{
+    const char *separator = "";
+    EACH (operation, &record->operations) {
+        if (!(*operation)->profile)
+            continue;
+
+        fprintf(out, "%s\n    ", separator);
+        write_kernel(out, *operation);
+        separator = ",";
+    }
+}
+
 void write_report(const char *path, const struct record *record, const char *problem)
 {
     FILE *out = fopen(path, "w");
     if (!out)
         die("simgpu: %s: %s", path, strerror(errno));
+
     fprintf(out, "{\n  \"device\": \"%s\",\n  \"timing\": \"modelled\",\n  \"error\": ", record->card->name);
     if (problem)
         write_json_string(out, problem);
     else
         fputs("null", out);
+
     fputs(",\n  \"findings\": [", out);
-    EACH (finding, &record->findings->list) {
-        fprintf(out, "%s\n    {\"kind\": \"%s\", ", finding == record->findings->list.items ? "" : ",",
-                finding_names[finding->kind]);
-        write_location(out, finding->location);
-        fprintf(out, ", \"count\": %lu, \"message\": ", finding->count);
-        write_json_string(out, finding->message);
-        fputc('}', out);
-    }
+    write_findings(out, record->findings);
     fputs("],\n  \"kernels\": [", out);
-    const char *separator = "";
-    EACH (operation, &record->operations) {
-        if (!(*operation)->profile)
-            continue;
-        fprintf(out, "%s\n    ", separator);
-        write_kernel(out, *operation);
-        separator = ",";
-    }
+    write_kernels(out, record);
     fputs("]\n}\n", out);
+
     if (fclose(out) != 0)
         die("simgpu: %s: %s", path, strerror(errno));
 }

@@ -4,16 +4,20 @@
 enum { COLUMNS = 76, STREAMS_SHOWN = 16, RANGES_SHOWN = 6, LABEL_WIDTH = 14 };
 
 struct span {
-    double start_us, end_us;
+    double start_us;
+    double end_us;
 };
 
+// Marks the columns that `span` covers, in a row that stands for `whole`.
 static void paint(char *row, struct span whole, struct span span, char mark)
 {
     double scale = COLUMNS / (whole.end_us - whole.start_us);
     if (span.end_us <= whole.start_us || span.start_us >= whole.end_us)
         return;
+
     int first = (int)MIN(COLUMNS - 1, MAX(0, (span.start_us - whole.start_us) * scale + 0.5));
     int end = (int)MIN(COLUMNS, (span.end_us - whole.start_us) * scale + 0.5);
+
     // What is too short for a column still gets one, unless a kernel has it.
     for (int column = first; column < MAX(end, first + 1); column++)
         if (row[column] != '#' || end > first + 1)
@@ -22,10 +26,13 @@ static void paint(char *row, struct span whole, struct span span, char mark)
 
 static char mark_of(const struct operation *operation)
 {
-    return (char)(operation->profile                  ? '#'
-                  : operation->direction == TO_DEVICE ? '>'
-                  : operation->direction == TO_HOST   ? '<'
-                                                      : '=');
+    if (operation->profile)
+        return '#';
+    if (operation->direction == TO_DEVICE)
+        return '>';
+    if (operation->direction == TO_HOST)
+        return '<';
+    return '=';
 }
 
 static void print_row(const char *label, const char *row)
@@ -37,32 +44,47 @@ static void print_row(const char *label, const char *row)
 
 static void print_streams(const struct record *record, struct span whole, int last_stream)
 {
-    for (int stream = 0, shown = 0; stream <= last_stream && shown < STREAMS_SHOWN; stream++) {
-        char row[COLUMNS + 1] = {0}, label[32] = "default stream";
+    int shown = 0;
+    for (int stream = 0; stream <= last_stream && shown < STREAMS_SHOWN; stream++) {
+        char row[COLUMNS + 1] = {0};
         memset(row, ' ', COLUMNS);
-        EACH (each, &record->operations)
+        EACH (each, &record->operations) {
+            struct span span = {.start_us = (*each)->task.start_us, .end_us = (*each)->task.end_us};
             if (work_name(*each) && (*each)->stream == stream)
-                paint(row, whole, (struct span){(*each)->task.start_us, (*each)->task.end_us}, mark_of(*each));
+                paint(row, whole, span, mark_of(*each));
+        }
         if (strspn(row, " ") == COLUMNS)
             continue;
+
+        char label[32] = "default stream";
         if (stream)
             snprintf(label, sizeof label, "stream %d", stream);
         print_row(label, row);
         shown++;
     }
+}
+
+static void print_ranges(const struct record *record, struct span whole)
+{
     int shown = 0;
     EACH (each, &record->operations) {
-        if ((*each)->kind != RANGE || !(*each)->range_end || shown++ >= RANGES_SHOWN)
+        const struct operation *range = *each;
+        if (range->kind != RANGE || !range->range_end || shown >= RANGES_SHOWN)
             continue;
+
+        // A range that took no time is given a nanosecond, so that it is drawn.
+        double start_us = range->task.called_us;
+        double end_us = MAX(range->range_end->task.called_us, start_us + 1e-3);
+
         char row[COLUMNS];
-        paint(memset(row, ' ', COLUMNS), whole,
-              (struct span){(*each)->task.called_us,
-                            MAX((*each)->range_end->task.called_us, (*each)->task.called_us + 1e-3)},
-              '-');
-        print_row((*each)->name, row);
+        memset(row, ' ', COLUMNS);
+        paint(row, whole, (struct span){.start_us = start_us, .end_us = end_us}, '-');
+        print_row(range->name, row);
+        shown++;
     }
 }
 
+// The key to the marks, with the share of the timeline that each kind of work takes.
 static void print_shares(const struct record *record, struct span whole)
 {
     static const struct {
@@ -70,8 +92,10 @@ static void print_shares(const struct record *record, struct span whole)
         const char *name;
     } kinds[] = {
         {'>', "copies to the device"}, {'#', "kernels"}, {'<', "copies to the host"}, {'=', "fills and other copies"}};
+
     for (size_t i = 0; i < COUNT(kinds); i++) {
-        double time_us = 0, bytes = 0;
+        double time_us = 0;
+        double bytes = 0;
         int count = 0;
         EACH (each, &record->operations) {
             if (!work_name(*each) || mark_of(*each) != kinds[i].mark)
@@ -82,6 +106,7 @@ static void print_shares(const struct record *record, struct span whole)
         }
         if (!count)
             continue;
+
         printf("  %c %-23s %5d %10s %4.0f%%", kinds[i].mark, kinds[i].name, count, time_words(time_us).text,
                100 * time_us / (whole.end_us - whole.start_us));
         if (bytes > 0)
@@ -92,23 +117,27 @@ static void print_shares(const struct record *record, struct span whole)
 
 void print_timeline(const struct record *record)
 {
-    struct span whole = {-1, 0};
+    struct span whole = {.start_us = -1}; // negative until some work is found
     int last_stream = 0;
     EACH (each, &record->operations) {
         if (!work_name(*each))
             continue;
+
         if (whole.start_us < 0 || (*each)->task.start_us < whole.start_us)
             whole.start_us = (*each)->task.start_us;
         whole.end_us = MAX(whole.end_us, (*each)->task.end_us);
         last_stream = MAX(last_stream, (*each)->stream);
     }
+
     printf("\nTimeline on the simulated %s. All times are modelled, and the host's own work takes none.\n\n",
            record->card->name);
     if (whole.start_us < 0) {
         puts("  The program made no copy and launched no kernel.");
         return;
     }
+
     print_streams(record, whole, last_stream);
+    print_ranges(record, whole);
     printf("  %*s 0%*s\n\n", LABEL_WIDTH, "", COLUMNS + 1, time_words(whole.end_us - whole.start_us).text);
     print_shares(record, whole);
 }

@@ -4,15 +4,19 @@
 #include <errno.h>
 
 enum { HOST_PROCESS = 1, DEVICE_PROCESS = 2 };
+enum { RANGE_THREAD = 1, CALL_THREAD = 2 }; // of the host
 
 const char *work_name(const struct operation *operation)
 {
     static const char *const copies[] = {"copy on host", "copy to device", "copy to host", "copy on device"};
     if (operation->kind == COPY)
         return copies[operation->direction];
-    return operation->kind == FILL ? "fill" : operation->profile ? operation->profile->name : NULL;
+    if (operation->kind == FILL)
+        return "fill";
+    return operation->profile ? operation->profile->name : NULL;
 }
 
+// A slice is one bar on the timeline. The caller may add fields, and then writes the closing brace.
 static void start_slice(FILE *out, const char *name, const char *category, int process, int thread, double start_us,
                         double end_us)
 {
@@ -22,45 +26,75 @@ static void start_slice(FILE *out, const char *name, const char *category, int p
             start_us, end_us - start_us);
 }
 
+// Starts the event that names a process or a thread. The caller writes the name and closes the event.
+static void start_name(FILE *out, const char *kind, int process, int thread)
+{
+    fprintf(out, "{\"ph\": \"M\", \"pid\": %d, \"tid\": %d, \"name\": \"%s_name\", \"args\": {\"name\": \"", process,
+            thread, kind);
+}
+
+static void name_stream(FILE *out, int stream)
+{
+    fputs(",\n", out);
+    start_name(out, "thread", DEVICE_PROCESS, stream + 1);
+    if (stream)
+        fprintf(out, "stream %d\"}}", stream);
+    else
+        fputs("default stream\"}}", out);
+}
+
+static void write_host_slice(FILE *out, const struct record *record, const struct operation *operation)
+{
+    const struct task *task = &operation->task;
+    if (operation->kind == RANGE) {
+        // A range that was never closed lasts until the last operation.
+        const struct operation *end = operation->range_end ? operation->range_end : *LAST(&record->operations);
+        start_slice(out, operation->name, "range", HOST_PROCESS, RANGE_THREAD, task->called_us, end->task.called_us);
+        fputc('}', out);
+    } else if (task->call_us > 0 && *operation->name) {
+        double returned_us = task->holds_host ? task->end_us : task->called_us + task->call_us;
+        start_slice(out, operation->name, "call", HOST_PROCESS, CALL_THREAD, task->called_us, returned_us);
+        fputc('}', out);
+    }
+}
+
+static void write_device_slice(FILE *out, const struct operation *operation)
+{
+    const char *category = operation->profile ? "kernel" : "copy";
+    start_slice(out, work_name(operation), category, DEVICE_PROCESS, operation->stream + 1, operation->task.start_us,
+                operation->task.end_us);
+
+    if (operation->profile)
+        fprintf(out, ", \"args\": {\"bound\": \"%s\"}}", bound_names[operation->profile->bound]);
+    else
+        fprintf(out, ", \"args\": {\"bytes\": %lu, \"pageable\": %s}}", operation->bytes,
+                operation->memory == PAGEABLE ? "true" : "false");
+}
+
 void write_trace(const char *path, const struct record *record)
 {
     FILE *out = fopen(path, "w");
     if (!out)
         die("simgpu: %s: %s", path, strerror(errno));
-    const char *naming = "{\"ph\": \"M\", \"pid\": %d, \"tid\": %d, \"name\": \"%s_name\", \"args\": {\"name\": \"";
+
     fputs("{\"traceEvents\": [\n", out);
-    fprintf(out, naming, HOST_PROCESS, 0, "process");
+    start_name(out, "process", HOST_PROCESS, 0);
     fputs("host (modelled)\"}},\n", out);
-    fprintf(out, naming, DEVICE_PROCESS, 0, "process");
+    start_name(out, "process", DEVICE_PROCESS, 0);
     fprintf(out, "simulated %s (modelled)\"}}", record->card->name);
+
     int named_streams = 0;
     EACH (each, &record->operations) {
         const struct operation *operation = *each;
-        const struct task *task = &operation->task;
-        if (operation->kind == RANGE) {
-            start_slice(out, operation->name, "range", HOST_PROCESS, 1, task->called_us,
-                        (operation->range_end ? operation->range_end : *LAST(&record->operations))->task.called_us);
-            fputc('}', out);
-        } else if (task->call_us > 0 && *operation->name) {
-            start_slice(out, operation->name, "call", HOST_PROCESS, 2, task->called_us,
-                        task->holds_host ? task->end_us : task->called_us + task->call_us);
-            fputc('}', out);
-        }
+        write_host_slice(out, record, operation);
         if (!work_name(operation))
             continue;
-        for (; named_streams <= operation->stream; named_streams++) {
-            fputs(",\n", out);
-            fprintf(out, naming, DEVICE_PROCESS, named_streams + 1, "thread");
-            fprintf(out, named_streams ? "stream %d\"}}" : "default stream\"}}", named_streams);
-        }
-        start_slice(out, work_name(operation), operation->profile ? "kernel" : "copy", DEVICE_PROCESS,
-                    operation->stream + 1, task->start_us, task->end_us);
-        if (operation->profile)
-            fprintf(out, ", \"args\": {\"bound\": \"%s\"}}", bound_names[operation->profile->bound]);
-        else
-            fprintf(out, ", \"args\": {\"bytes\": %lu, \"pageable\": %s}}", operation->bytes,
-                    operation->memory == PAGEABLE ? "true" : "false");
+
+        for (; named_streams <= operation->stream; named_streams++)
+            name_stream(out, named_streams);
+        write_device_slice(out, operation);
     }
+
     fputs("\n]}\n", out);
     if (fclose(out) != 0)
         die("simgpu: %s: %s", path, strerror(errno));

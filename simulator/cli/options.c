@@ -1,0 +1,189 @@
+// The command line of build/simgpu: its command, its own options, those for nvcc, and the program's arguments.
+#include "cli.h"
+
+// nvcc takes each of these with one dash as well.
+#define NVCC_LONG_OPTIONS                                                                                              \
+    " --std --extended-lambda --expt-extended-lambda --expt-relaxed-constexpr --use_fast_math --fmad --ftz "           \
+    "--maxrregcount --default-stream "
+
+static _Noreturn void usage(const char *complaint)
+{
+    FILE *out = complaint ? stderr : stdout;
+    if (complaint)
+        fprintf(out, "simgpu: %s\n\n", complaint);
+
+    fputs("usage: build/simgpu run     [OPTIONS] PROGRAM [-- ARGUMENTS]   run it, with every checker on\n"
+          "       build/simgpu profile [OPTIONS] PROGRAM [-- ARGUMENTS]   and show where the modelled time goes\n"
+          "       build/simgpu debug   [OPTIONS] PROGRAM [GDB OPTIONS]    in gdb, with cuda-gdb's commands\n\n"
+          "PROGRAM is a built lab, or source files (.cu, .c, .cpp).\n\n"
+          "  --model CARD       ",
+          out);
+    for (size_t i = 0; i < card_count; i++)
+        fprintf(out, "%s%s", i ? ", " : "", cards[i].id);
+    fputs("\n  --report FILE      write findings and counts as JSON\n"
+          "  --trace FILE       write the timeline for ui.perfetto.dev (profile: build/trace.json)\n"
+          "  --schedule N       the order in which blocks start: 0 is reversed, and others are shuffled (default 1)\n"
+          "  --jobs N           run blocks on N cores (default: all); the result is the same\n"
+          "  --clock-mhz N      model the card's SMs at this clock\n"
+          "  --sample-waves N   only estimate times: run N waves of each launch, unchecked\n"
+          "  -D... -I... -G     and other options that start with one dash go to nvcc\n",
+          out);
+
+    exit(complaint ? 2 : 0);
+}
+
+static bool is_source(const char *path)
+{
+    return ends_with(path, ".cu") || ends_with(path, ".c") || ends_with(path, ".cpp") || ends_with(path, ".cc");
+}
+
+static int number_from(int least, const char *option, const char *text)
+{
+    char *end;
+    long value = strtol(text, &end, 10);
+    if (!*text || *end || value < least || value > 100000)
+        usage(format("%s needs a number from %d to 100000", option, least));
+    return (int)value;
+}
+
+static struct card card_named(const char *id)
+{
+    const struct card *card = find_card(id);
+    if (!card)
+        usage(format("there is no card %s", id));
+    return *card;
+}
+
+static void set_long_option(struct options *options, const char *option, const char *value, int *clock_mhz)
+{
+    if (!value)
+        usage(format("%s needs a value", option));
+
+    if (strcmp(option, "--report") == 0)
+        options->report_path = value;
+    else if (strcmp(option, "--trace") == 0)
+        options->trace_path = value;
+    else if (strcmp(option, "--sample-waves") == 0)
+        options->sample_waves = number_from(1, option, value);
+    else if (strcmp(option, "--schedule") == 0)
+        options->schedule = number_from(0, option, value);
+    else if (strcmp(option, "--jobs") == 0)
+        options->jobs = number_from(1, option, value);
+    else if (strcmp(option, "--clock-mhz") == 0)
+        *clock_mhz = number_from(1, option, value);
+    else if (strcmp(option, "--model") == 0)
+        options->card = card_named(value);
+    else
+        usage(format("there is no option %s", option));
+}
+
+// Takes --name=value or --name value, and returns how many words that was.
+static int take_long_option(struct options *options, char **words, int *clock_mhz)
+{
+    char *equals = strchr(words[0], '=');
+    if (!equals) {
+        set_long_option(options, words[0], words[1], clock_mhz);
+        return 2;
+    }
+
+    *equals = '\0';
+    set_long_option(options, words[0], equals + 1, clock_mhz);
+    return 1;
+}
+
+// Whether `word`, up to any '=', is in a list that has a space on both sides of each entry.
+static bool is_among(const char *word, const char *list)
+{
+    char *spaced = format(" %.*s ", (int)strcspn(word, "="), word);
+    bool is_found = strstr(list, spaced);
+    free(spaced);
+    return is_found;
+}
+
+// Takes an option for nvcc as a tutorial would spell it, and returns how many words that was.
+static int take_flag(struct options *options, char **words)
+{
+    const char *flag = starts_with(words[0], "--") ? words[0] + 1 : words[0];
+    bool is_letter = is_among(flag, " -D -I -U -l -L ");
+    bool needs_value =
+        is_letter || is_among(flag, " -Xcompiler -Xptxas -arch -std -rdc -fmad -ftz -maxrregcount -default-stream ");
+
+    if (needs_value && !strchr(flag, '=') && words[1]) {
+        PUSH(&options->flags, format("%s%s%s", flag, is_letter ? "" : "=", words[1]));
+        return 2;
+    }
+
+    PUSH(&options->flags, flag);
+    return 1;
+}
+
+static void check_command(const char *command)
+{
+    if (!command)
+        usage("no command");
+    if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0)
+        usage(NULL);
+    if (strcmp(command, "debug") != 0 && strcmp(command, "run") != 0 && strcmp(command, "profile") != 0)
+        usage(format("there is no command %s", command));
+}
+
+// Whether this word and all later ones are for the program, or for gdb.
+static bool starts_arguments(const struct options *options, const char *word)
+{
+    bool is_debug = strcmp(options->command, "debug") == 0;
+    bool is_option = word[0] == '-';
+
+    if (options->arguments.items[0])
+        return is_debug || !is_option;
+    if (options->sources.count && !is_source(word))
+        return is_debug || !is_option;
+    return false;
+}
+
+// The memory's latency stays as it is in nanoseconds, so it changes in cycles.
+static void set_clock(struct card *card, int clock_mhz)
+{
+    double slowdown = 1 - (double)clock_mhz / card->clock_mhz;
+    card->dram_cycles -= (card->dram_cycles - card->l2_cycles) * slowdown;
+    card->clock_mhz = clock_mhz;
+}
+
+struct options parse_options(char **words)
+{
+    struct options options = {
+        .command = words[0], .card = cards[0], .schedule = DEFAULT_SCHEDULE, .jobs = core_count()};
+    check_command(options.command);
+    words++;
+
+    int clock_mhz = 0;
+    PUSH(&options.arguments, NULL); // the place for the program
+    while (*words && strcmp(*words, "--") != 0 && !starts_arguments(&options, *words)) {
+        const char *word = *words;
+        if (strcmp(word, "--help") == 0)
+            usage(NULL);
+
+        int taken = 1;
+        if (starts_with(word, "--") && !is_among(word, NVCC_LONG_OPTIONS))
+            taken = take_long_option(&options, words, &clock_mhz);
+        else if (word[0] == '-')
+            taken = take_flag(&options, words);
+        else if (is_source(word))
+            PUSH(&options.sources, word);
+        else
+            options.arguments.items[0] = word;
+        words += taken;
+    }
+    if (!options.arguments.items[0] && !options.sources.count)
+        usage("no program");
+
+    if (*words && strcmp(*words, "--") == 0)
+        words++;
+    for (; *words; words++)
+        PUSH(&options.arguments, *words);
+    PUSH(&options.arguments, NULL);
+
+    // This comes last, because --model may follow --clock-mhz.
+    if (clock_mhz)
+        set_clock(&options.card, clock_mhz);
+    return options;
+}
