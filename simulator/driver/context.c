@@ -5,7 +5,7 @@ static char context;
 
 cudaError_t send_for_driver(const char *call, struct request request, uint64_t *value)
 {
-    struct exchange details = {call, .is_for_driver = true};
+    struct exchange details = {.call = call, .is_for_driver = true};
     cudaError_t error = exchange(request, &details);
     if (value)
         *value = details.values[0];
@@ -44,15 +44,21 @@ cudaError_t cuDeviceGet(int *device, int number)
 cudaError_t cuDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
 {
     uint64_t answer = 0;
-    cudaError_t error = device ? cudaErrorInvalidDevice : DRIVE(&answer, DO_GET_ATTRIBUTE, .which = attribute);
+    cudaError_t error = cudaErrorInvalidDevice;
+    if (device == 0)
+        error = DRIVE(&answer, DO_GET_ATTRIBUTE, .which = attribute);
+
     *value = (int)answer;
     return error;
 }
 
 cudaError_t cuDeviceGetName(char *name, int bytes, int device)
 {
+    if (device)
+        return cudaErrorInvalidDevice;
+
     struct cudaDeviceProp properties;
-    cudaError_t error = device ? cudaErrorInvalidDevice : cudaGetDeviceProperties(&properties, 0);
+    cudaError_t error = cudaGetDeviceProperties(&properties, 0);
     if (!error)
         snprintf(name, MAX(bytes, 0), "%s", properties.name);
     return error;

@@ -8,7 +8,7 @@
 
 // context.c. As send_request, but the runtime's last error stays as it is.
 cudaError_t send_for_driver(const char *call, struct request request, uint64_t *value);
-#define DRIVE(value, ...) send_for_driver(__func__, (struct request){__VA_ARGS__}, value)
+#define DRIVE(value, ...) send_for_driver(__func__, (struct request){.command = __VA_ARGS__}, value)
 
 // memory.c
 void remember_range(uint64_t address, uint64_t bytes);

@@ -1,15 +1,21 @@
 // Device memory and copies. libgomp looks up the allocation behind a pointer before each copy and each free.
 #include "driver.h"
 
-static LIST(struct range { uint64_t address, bytes; }) ranges;
+struct range {
+    uint64_t address;
+    uint64_t bytes;
+};
+
+static LIST(struct range) ranges;
 
 void remember_range(uint64_t address, uint64_t bytes)
 {
     lock_link();
-    PUSH(&ranges, {address, bytes});
+    PUSH(&ranges, {.address = address, .bytes = bytes});
     unlock_link();
 }
 
+// The allocation that holds an address, or an empty range. With `forgets`, it is also taken off the list.
 static struct range find_range(uint64_t address, bool forgets)
 {
     struct range found = {0};
@@ -17,9 +23,12 @@ static struct range find_range(uint64_t address, bool forgets)
     EACH (range, &ranges) {
         if (address - range->address >= range->bytes)
             continue;
+
         found = *range;
-        if (forgets)
-            *range = ranges.items[--ranges.count];
+        if (forgets) {
+            *range = *LAST(&ranges);
+            ranges.count--;
+        }
         break;
     }
     unlock_link();
@@ -30,6 +39,7 @@ cudaError_t cuMemGetAddressRange_v2(uint64_t *start, size_t *bytes, uint64_t add
 {
     if (is_in_call())
         return cudaErrorNotPermitted;
+
     struct range range = find_range(address, false);
     if (start)
         *start = range.address;
@@ -60,8 +70,8 @@ cudaError_t cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes)
 }
 
 #define COPY(kind, is_async, queue, target, source, size)                                                              \
-    DRIVE(NULL, DO_COPY, .which = (kind), .value = (is_async), .stream = stream_handle(queue), .to = {target},         \
-          .from = {source}, .extent = {size, 1, 1})
+    DRIVE(NULL, DO_COPY, .which = (kind), .value = (is_async), .stream = stream_handle(queue), .to.address = (target), \
+          .from.address = (source), .extent = {.width = (size), .height = 1, .depth = 1})
 
 cudaError_t cuMemcpyHtoD_v2(uint64_t to, const void *from, size_t bytes)
 {

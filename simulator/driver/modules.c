@@ -17,7 +17,8 @@ cudaError_t cuLinkCreate_v2(unsigned option_count, const int *options, void **va
     for (unsigned i = 0; i < option_count; i++)
         if ((options[i] == INFO_LOG || options[i] == ERROR_LOG) && values[i])
             *(char *)values[i] = '\0';
-    *module = duplicate(&(struct module){LINKED_MARK}, sizeof **module);
+
+    *module = duplicate(&(struct module){.mark = LINKED_MARK}, sizeof **module);
     return cudaSuccess;
 }
 
@@ -25,13 +26,18 @@ cudaError_t cuLinkAddData_v2(struct module *module, int kind, const char *text, 
 {
     if (kind != INPUT_PTX)
         refuse_call("cuLinkAddData with anything but PTX");
-    if ((bytes = strnlen(text, bytes)) > PAYLOAD_LIMIT_BYTES)
+
+    bytes = strnlen(text, bytes);
+    if (bytes > PAYLOAD_LIMIT_BYTES)
         refuse_call("more than 256 MiB of device code");
-    struct exchange details = {__func__, text, .is_for_driver = true};
-    cudaError_t error =
-        exchange((struct request){DO_LOAD_MODULE, bytes, .handle = module->handle, .which = PTX_TEXT}, &details);
+
+    struct request request = {
+        .command = DO_LOAD_MODULE, .payload_bytes = bytes, .handle = module->handle, .which = PTX_TEXT};
+    struct exchange details = {.call = __func__, .payload = text, .is_for_driver = true};
+    cudaError_t error = exchange(request, &details);
     if (error)
         return error;
+
     module->handle = details.values[0];
     append(&module->text, "%.*s", (int)bytes, text);
     return cudaSuccess;
@@ -69,10 +75,13 @@ cudaError_t cuModuleGetGlobal_v2(uint64_t *address, size_t *bytes, const struct 
 {
     if (!strstr(module->text, name))
         return cudaErrorSymbolNotFound;
-    struct exchange details = {__func__, name, .is_for_driver = true};
-    cudaError_t error = exchange((struct request){DO_FIND_VARIABLE, strlen(name), .handle = module->handle}, &details);
+
+    struct request request = {.command = DO_FIND_VARIABLE, .payload_bytes = strlen(name), .handle = module->handle};
+    struct exchange details = {.call = __func__, .payload = name, .is_for_driver = true};
+    cudaError_t error = exchange(request, &details);
     if (error)
         return error == cudaErrorInvalidSymbol ? cudaErrorSymbolNotFound : error;
+
     remember_range(details.values[0], details.values[1]);
     if (address)
         *address = details.values[0];
@@ -85,6 +94,7 @@ cudaError_t cuModuleGetFunction(struct kernel **kernel, const struct module *mod
 {
     if (!strstr(module->text, name))
         return cudaErrorSymbolNotFound;
+
     *kernel = allocate(sizeof **kernel);
     **kernel = find_kernel(module->handle, name);
     return (*kernel)->handle ? cudaSuccess : cudaErrorSymbolNotFound;
@@ -94,10 +104,13 @@ cudaError_t cuFuncGetAttribute(int *value, unsigned attribute, const struct kern
 {
     if (attribute > BINARY_VERSION)
         refuse_call("that attribute of cuFuncGetAttribute");
-    struct exchange details = {__func__, .is_for_driver = true};
-    cudaError_t error = exchange((struct request){DO_GET_KERNEL_ATTRIBUTES, .handle = kernel->handle}, &details);
+
+    struct request request = {.command = DO_GET_KERNEL_ATTRIBUTES, .handle = kernel->handle};
+    struct exchange details = {.call = __func__, .is_for_driver = true};
+    cudaError_t error = exchange(request, &details);
     if (error)
         return error;
+
     const struct cudaFuncAttributes *all = details.answer;
     const size_t values[] = {[MAX_THREADS] = all->maxThreadsPerBlock,
                              [SHARED_BYTES] = all->sharedSizeBytes,
@@ -116,20 +129,27 @@ cudaError_t cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, const st
                                              size_t (*shared_bytes_for)(int), size_t shared_bytes, int thread_limit)
 {
     int largest = 0;
-    uint64_t sm_count = 0, most = 0, per_sm;
+    uint64_t sm_count = 0;
     cudaError_t error = cuFuncGetAttribute(&largest, MAX_THREADS, kernel);
     if (!error)
         error = DRIVE(&sm_count, DO_GET_ATTRIBUTE, .which = cudaDevAttrMultiProcessorCount);
     if (thread_limit > 0)
         largest = MIN(largest, thread_limit);
-    *blocks = *threads = 0;
+
+    *blocks = 0;
+    *threads = 0;
+    uint64_t most_threads = 0;
+
+    // Try the largest size, and then each multiple of a warp below it.
     for (int size = largest; size > 0 && !error; size = (size - 1) / WARP_THREADS * WARP_THREADS) {
-        error = DRIVE(&per_sm, DO_GET_OCCUPANCY, .handle = kernel->handle, .value = size,
-                      .bytes = shared_bytes_for ? shared_bytes_for(size) : shared_bytes);
-        if (error || per_sm * size <= most)
+        size_t bytes = shared_bytes_for ? shared_bytes_for(size) : shared_bytes;
+        uint64_t blocks_per_sm;
+        error = DRIVE(&blocks_per_sm, DO_GET_OCCUPANCY, .handle = kernel->handle, .value = size, .bytes = bytes);
+        if (error || blocks_per_sm * size <= most_threads)
             continue;
-        most = per_sm * size;
-        *blocks = (int)(per_sm * sm_count);
+
+        most_threads = blocks_per_sm * size;
+        *blocks = (int)(blocks_per_sm * sm_count);
         *threads = size;
     }
     return error;
@@ -141,6 +161,9 @@ cudaError_t cuLaunchKernel(const struct kernel *kernel, unsigned grid_x, unsigne
 {
     if (extra)
         refuse_call("cuLaunchKernel with its arguments in one buffer");
-    return launch_kernel(kernel, (dim3){grid_x, grid_y, grid_z}, (dim3){block_x, block_y, block_z}, arguments,
-                         shared_bytes, stream, (struct exchange){__func__, .is_for_driver = true});
+
+    dim3 grid = {.x = grid_x, .y = grid_y, .z = grid_z};
+    dim3 block = {.x = block_x, .y = block_y, .z = block_z};
+    struct exchange details = {.call = __func__, .is_for_driver = true};
+    return launch_kernel(kernel, grid, block, arguments, shared_bytes, stream, details);
 }

@@ -24,7 +24,8 @@ static void note_reading(void)
         return;
 
     has_told_device = true;
-    exchange((struct request){DO_TIME_ON_HOST}, &(struct exchange){"the clock", .is_for_driver = true});
+    exchange((struct request){.command = DO_TIME_ON_HOST},
+             &(struct exchange){.call = "the clock", .is_for_driver = true});
 }
 
 #define CALL_C_LIBRARY(name, ...)                                                                                      \

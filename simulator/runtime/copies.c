@@ -1,4 +1,5 @@
-// Every form of copy and fill, as rows.
+// Every form of copy and fill. The device knows only one form: slices of rows, with a pitch from each row to the next.
+// A plain copy is a single row.
 #include "runtime.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are initialisers
@@ -8,39 +9,53 @@
     SEND(DO_FILL, .which = (byte), .value = (is_async), .stream = stream_handle(queue), __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 
+static struct extent one_row(size_t bytes)
+{
+    return (struct extent){.width = bytes, .height = 1, .depth = 1};
+}
+
+static struct extent one_slice(size_t width, size_t height)
+{
+    return (struct extent){.width = width, .height = height, .depth = 1};
+}
+
 cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
 {
-    return COPY(kind, false, NULL, .to = {as_number(to)}, .from = {as_number(from)}, .extent = {bytes, 1, 1});
+    return COPY(kind, false, NULL, .to.address = as_number(to), .from.address = as_number(from),
+                .extent = one_row(bytes));
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream)
 {
-    return COPY(kind, true, stream, .to = {as_number(to)}, .from = {as_number(from)}, .extent = {bytes, 1, 1});
+    return COPY(kind, true, stream, .to.address = as_number(to), .from.address = as_number(from),
+                .extent = one_row(bytes));
 }
 
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
                          enum cudaMemcpyKind kind)
 {
-    return COPY(kind, false, NULL, .to = {as_number(to), to_pitch}, .from = {as_number(from), from_pitch},
-                .extent = {width, height, 1});
+    return COPY(kind, false, NULL, .to = {.address = as_number(to), .pitch = to_pitch},
+                .from = {.address = as_number(from), .pitch = from_pitch}, .extent = one_slice(width, height));
 }
 
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                               size_t height, enum cudaMemcpyKind kind, cudaStream_t stream)
 {
-    return COPY(kind, true, stream, .to = {as_number(to), to_pitch}, .from = {as_number(from), from_pitch},
-                .extent = {width, height, 1});
+    return COPY(kind, true, stream, .to = {.address = as_number(to), .pitch = to_pitch},
+                .from = {.address = as_number(from), .pitch = from_pitch}, .extent = one_slice(width, height));
 }
 
 static struct rows rows_of(struct cudaPitchedPtr array, struct cudaPos at)
 {
-    return (struct rows){as_number(array.ptr) + (at.z * array.ysize + at.y) * array.pitch + at.x, array.pitch,
-                         array.pitch * array.ysize};
+    size_t row = at.z * array.ysize + at.y;
+    return (struct rows){.address = as_number(array.ptr) + row * array.pitch + at.x,
+                         .pitch = array.pitch,
+                         .slice_pitch = array.pitch * array.ysize};
 }
 
 static struct extent extent_of(struct cudaExtent extent)
 {
-    return (struct extent){extent.width, extent.height, extent.depth};
+    return (struct extent){.width = extent.width, .height = extent.height, .depth = extent.depth};
 }
 
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy)
@@ -60,58 +75,74 @@ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t bytes, size_t offset,
                                enum cudaMemcpyKind kind)
 {
-    uint64_t address, size;
+    uint64_t address;
+    uint64_t size;
     cudaError_t error = find_variable(__func__, symbol, &address, &size);
-    return error
-               ? error
-               : COPY(kind, false, NULL, .to = {address + offset}, .from = {as_number(from)}, .extent = {bytes, 1, 1});
+    if (error)
+        return error;
+
+    return COPY(kind, false, NULL, .to.address = address + offset, .from.address = as_number(from),
+                .extent = one_row(bytes));
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t bytes, size_t offset,
                                     enum cudaMemcpyKind kind, cudaStream_t stream)
 {
-    uint64_t address, size;
+    uint64_t address;
+    uint64_t size;
     cudaError_t error = find_variable(__func__, symbol, &address, &size);
-    return error
-               ? error
-               : COPY(kind, true, stream, .to = {address + offset}, .from = {as_number(from)}, .extent = {bytes, 1, 1});
+    if (error)
+        return error;
+
+    return COPY(kind, true, stream, .to.address = address + offset, .from.address = as_number(from),
+                .extent = one_row(bytes));
 }
 
 cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t bytes, size_t offset, enum cudaMemcpyKind kind)
 {
-    uint64_t address, size;
+    uint64_t address;
+    uint64_t size;
     cudaError_t error = find_variable(__func__, symbol, &address, &size);
-    return error ? error
-                 : COPY(kind, false, NULL, .to = {as_number(to)}, .from = {address + offset}, .extent = {bytes, 1, 1});
+    if (error)
+        return error;
+
+    return COPY(kind, false, NULL, .to.address = as_number(to), .from.address = address + offset,
+                .extent = one_row(bytes));
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes, size_t offset,
                                       enum cudaMemcpyKind kind, cudaStream_t stream)
 {
-    uint64_t address, size;
+    uint64_t address;
+    uint64_t size;
     cudaError_t error = find_variable(__func__, symbol, &address, &size);
-    return error ? error
-                 : COPY(kind, true, stream, .to = {as_number(to)}, .from = {address + offset}, .extent = {bytes, 1, 1});
+    if (error)
+        return error;
+
+    return COPY(kind, true, stream, .to.address = as_number(to), .from.address = address + offset,
+                .extent = one_row(bytes));
 }
 
 cudaError_t cudaMemset(void *to, int byte, size_t bytes)
 {
-    return FILL(byte, false, NULL, .to = {as_number(to)}, .extent = {bytes, 1, 1});
+    return FILL(byte, false, NULL, .to.address = as_number(to), .extent = one_row(bytes));
 }
 
 cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t stream)
 {
-    return FILL(byte, true, stream, .to = {as_number(to)}, .extent = {bytes, 1, 1});
+    return FILL(byte, true, stream, .to.address = as_number(to), .extent = one_row(bytes));
 }
 
 cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t height)
 {
-    return FILL(byte, false, NULL, .to = {as_number(to), pitch}, .extent = {width, height, 1});
+    return FILL(byte, false, NULL, .to = {.address = as_number(to), .pitch = pitch},
+                .extent = one_slice(width, height));
 }
 
 cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t width, size_t height, cudaStream_t stream)
 {
-    return FILL(byte, true, stream, .to = {as_number(to), pitch}, .extent = {width, height, 1});
+    return FILL(byte, true, stream, .to = {.address = as_number(to), .pitch = pitch},
+                .extent = one_slice(width, height));
 }
 
 cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int byte, struct cudaExtent extent)

@@ -62,7 +62,9 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
     if (limit >= COUNT(limits))
         refuse_call("that limit of cudaDeviceSetLimit");
 
-    cudaError_t error = limit == cudaLimitStackSize ? SEND(DO_SET_STACK, .bytes = value) : cudaSuccess;
+    cudaError_t error = cudaSuccess;
+    if (limit == cudaLimitStackSize)
+        error = SEND(DO_SET_STACK, .bytes = value);
     if (!error)
         limits[limit] = value;
     return error;
@@ -82,8 +84,8 @@ cudaError_t cudaSetDevice(int device)
 
 static cudaError_t get_properties(const char *call, struct cudaDeviceProp *properties, size_t *free_bytes)
 {
-    struct exchange details = {call};
-    cudaError_t error = exchange((struct request){DO_GET_PROPERTIES}, &details);
+    struct exchange details = {.call = call};
+    cudaError_t error = exchange((struct request){.command = DO_GET_PROPERTIES}, &details);
     if (!error)
         memcpy(properties, details.answer, sizeof *properties);
     if (free_bytes)
@@ -112,6 +114,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
 {
     NEED(value);
     NEED_DEVICE(device);
+
     uint64_t answer;
     cudaError_t error = ASK(&answer, DO_GET_ATTRIBUTE, .which = attribute);
     *value = (int)answer;

@@ -5,7 +5,8 @@ enum { NESTING_LIMIT = 16 };
 
 // <<<>>> pushes its configuration, evaluates the arguments, and calls a stub that pops it and launches.
 static _Thread_local struct configuration {
-    dim3 grid, block;
+    dim3 grid;
+    dim3 block;
     size_t shared_bytes;
     cudaStream_t stream;
     uint32_t trace[TRACE_DEPTH];
@@ -15,8 +16,11 @@ static _Thread_local const uint32_t *launch_trace;
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream)
 {
-    struct configuration *configuration = &configurations[depth++ % NESTING_LIMIT];
-    *configuration = (struct configuration){grid, block, shared_bytes, stream};
+    struct configuration *configuration = &configurations[depth % NESTING_LIMIT];
+    depth++;
+
+    *configuration =
+        (struct configuration){.grid = grid, .block = block, .shared_bytes = shared_bytes, .stream = stream};
     take_trace(configuration->trace, NULL);
     return 0;
 }
@@ -25,7 +29,9 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
 {
     if (!depth)
         return cudaErrorMissingConfiguration;
-    const struct configuration *configuration = &configurations[--depth % NESTING_LIMIT];
+
+    depth--;
+    const struct configuration *configuration = &configurations[depth % NESTING_LIMIT];
     *grid = configuration->grid;
     *block = configuration->block;
     *shared_bytes = configuration->shared_bytes;
@@ -34,6 +40,7 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
     return cudaSuccess;
 }
 
+// `arguments` has a pointer to each argument. The device gets their values, packed as the kernel's parameters are.
 cudaError_t launch_kernel(const struct kernel *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
                           cudaStream_t stream, struct exchange details)
 {
@@ -41,11 +48,17 @@ cudaError_t launch_kernel(const struct kernel *kernel, dim3 grid, dim3 block, vo
     for (size_t i = 0; i < kernel->parameter_count; i++)
         memcpy(packed + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].bytes);
     details.payload = packed;
-    cudaError_t error =
-        exchange((struct request){DO_LAUNCH, kernel->argument_bytes, .stream = stream_handle(stream),
-                                  .handle = kernel->handle, .bytes = shared_bytes, .value = details.is_cooperative,
-                                  .grid = {grid.x, grid.y, grid.z}, .block = {block.x, block.y, block.z}},
-                 &details);
+
+    struct request request = {.command = DO_LAUNCH,
+                              .payload_bytes = kernel->argument_bytes,
+                              .stream = stream_handle(stream),
+                              .handle = kernel->handle,
+                              .bytes = shared_bytes,
+                              .value = details.is_cooperative,
+                              .grid = {grid.x, grid.y, grid.z},
+                              .block = {block.x, block.y, block.z}};
+    cudaError_t error = exchange(request, &details);
+
     free(packed);
     note_launch();
     return error;
@@ -54,7 +67,7 @@ cudaError_t launch_kernel(const struct kernel *kernel, dim3 grid, dim3 block, vo
 cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
                              cudaStream_t stream)
 {
-    struct exchange details = {launch_trace ? LAUNCH_CALL : __func__, .trace = launch_trace};
+    struct exchange details = {.call = launch_trace ? LAUNCH_CALL : __func__, .trace = launch_trace};
     launch_trace = NULL;
     return launch_kernel(kernel_for(stub), grid, block, arguments, shared_bytes, stream, details);
 }
@@ -62,7 +75,7 @@ cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arg
 cudaError_t cudaLaunchCooperativeKernel(const void *stub, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
                                         cudaStream_t stream)
 {
-    struct exchange details = {__func__, .is_cooperative = true};
+    struct exchange details = {.call = __func__, .is_cooperative = true};
     return launch_kernel(kernel_for(stub), grid, block, arguments, shared_bytes, stream, details);
 }
 
@@ -80,7 +93,7 @@ cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void *
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *stub, void **arguments)
 {
-    struct exchange details = {__func__};
+    struct exchange details = {.call = __func__};
     for (unsigned i = 0; i < config->numAttrs; i++) {
         const cudaLaunchAttribute *attribute = &config->attrs[i];
         if (attribute->id == cudaLaunchAttributeClusterDimension)
@@ -96,9 +109,10 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *st
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stub)
 {
     NEED(attributes);
-    struct exchange details = {__func__};
-    cudaError_t error =
-        exchange((struct request){DO_GET_KERNEL_ATTRIBUTES, .handle = kernel_for(stub)->handle}, &details);
+    struct request request = {.command = DO_GET_KERNEL_ATTRIBUTES, .handle = kernel_for(stub)->handle};
+    struct exchange details = {.call = __func__};
+    cudaError_t error = exchange(request, &details);
+
     if (!error)
         memcpy(attributes, details.answer, sizeof *attributes);
     free(details.answer);
@@ -110,12 +124,15 @@ cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute attrib
     return SEND(DO_SET_KERNEL_ATTRIBUTE, .handle = kernel_for(stub)->handle, .which = attribute, .value = value);
 }
 
+// How much of the on-chip memory is to be shared memory, and not L1 cache. -1 means no preference.
 static int carveout_percent(enum cudaFuncCache preference)
 {
-    return preference == cudaFuncCachePreferShared  ? 100
-           : preference == cudaFuncCachePreferL1    ? 0
-           : preference == cudaFuncCachePreferEqual ? 50
-                                                    : -1;
+    switch (preference) {
+    case cudaFuncCachePreferShared: return 100;
+    case cudaFuncCachePreferEqual: return 50;
+    case cudaFuncCachePreferL1: return 0;
+    default: return -1;
+    }
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void *stub, enum cudaFuncCache preference)

@@ -29,8 +29,11 @@ void *map_host_memory(size_t bytes)
 // The addresses stay reserved, so that a later use of them is caught.
 static void retire_host_memory(void *start, size_t bytes)
 {
-    if (start && bytes &&
-        mmap(start, bytes, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == MAP_FAILED)
+    if (!start || !bytes)
+        return;
+
+    void *reserved = mmap(start, bytes, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (reserved == MAP_FAILED)
         munmap(start, bytes);
 }
 
@@ -39,18 +42,23 @@ static void fill_with_unwritten(uint8_t *start, size_t bytes)
 {
     static const uint32_t word = UNWRITTEN_WORD;
     wmemset((wchar_t *)start, (wchar_t)word, bytes / sizeof word);
-    memcpy(start + bytes - bytes % sizeof word, &word, bytes % sizeof word);
+
+    size_t tail_bytes = bytes % sizeof word;
+    memcpy(start + bytes - tail_bytes, &word, tail_bytes);
 }
 
+// Allocates any kind of memory. A request for 0 bytes only asks whether there is a sticky error.
 static cudaError_t obtain(const char *call, void **pointer, struct request request)
 {
     if (!pointer)
-        return send_text(call, (struct request){DO_CHECK, .which = cudaErrorInvalidValue},
+        return send_text(call, (struct request){.command = DO_CHECK, .which = cudaErrorInvalidValue},
                          "its first argument must be the address of a pointer, as in &array.");
+
     uint64_t address = 0;
     if (request.which != DEVICE_MEMORY && request.bytes)
         request.address = as_number(map_host_memory(request.bytes));
-    cudaError_t error = send_request(call, request.bytes ? request : (struct request){DO_CHECK}, &address);
+
+    cudaError_t error = send_request(call, request.bytes ? request : (struct request){.command = DO_CHECK}, &address);
     if (error)
         retire_host_memory(as_pointer(request.address), request.bytes);
     if (!error && request.address)
@@ -60,19 +68,21 @@ static cudaError_t obtain(const char *call, void **pointer, struct request reque
     return error;
 }
 
+// Freeing a null pointer only asks whether there is a sticky error.
 static cudaError_t release(const char *call, void *pointer, enum memory_kind kind)
 {
+    struct request request = {.command = DO_CHECK};
+    if (pointer)
+        request = (struct request){.command = DO_FREE, .which = kind, .address = as_number(pointer)};
+
     uint64_t mapped_bytes = 0;
-    cudaError_t error = send_request(
-        call,
-        (struct request){pointer ? DO_FREE : DO_CHECK, .which = pointer ? kind : 0, .address = as_number(pointer)},
-        &mapped_bytes);
+    cudaError_t error = send_request(call, request, &mapped_bytes);
     retire_host_memory(pointer, mapped_bytes);
     return error;
 }
 
 #define OBTAIN(pointer, kind, ...)                                                                                     \
-    obtain(__func__, pointer, (struct request){DO_ALLOCATE, .which = (kind), __VA_ARGS__})
+    obtain(__func__, pointer, (struct request){.command = DO_ALLOCATE, .which = (kind), __VA_ARGS__})
 
 cudaError_t cudaMalloc(void **pointer, size_t bytes)
 {
@@ -94,6 +104,7 @@ cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned flags)
     return OBTAIN(pointer, MANAGED, .bytes = bytes);
 }
 
+// A product that overflows becomes a size that is too large to allocate.
 static size_t product(size_t a, size_t b)
 {
     size_t result;
@@ -111,10 +122,11 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t 
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *array, struct cudaExtent extent)
 {
     NEED(array);
-    *array = (struct cudaPitchedPtr){NULL, MAX(extent.width, round_up(extent.width, PITCH_UNIT_BYTES)), extent.width,
-                                     extent.height};
-    return OBTAIN(&array->ptr, DEVICE_MEMORY, .bytes = product(array->pitch, product(extent.height, extent.depth)),
-                  .value = (int64_t)extent.width, .to.pitch = array->pitch);
+    size_t pitch = MAX(extent.width, round_up(extent.width, PITCH_UNIT_BYTES));
+    *array = (struct cudaPitchedPtr){.pitch = pitch, .xsize = extent.width, .ysize = extent.height};
+
+    size_t bytes = product(pitch, product(extent.height, extent.depth));
+    return OBTAIN(&array->ptr, DEVICE_MEMORY, .bytes = bytes, .value = (int64_t)extent.width, .to.pitch = pitch);
 }
 
 cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned flags)
@@ -148,18 +160,22 @@ cudaError_t cudaHostGetDevicePointer(void **device_pointer, void *pointer, unsig
     cudaError_t error = ASK(&kind, DO_DESCRIBE_POINTER, .address = as_number(pointer));
     if (!error && kind != PINNED && kind != REGISTERED)
         return FAIL(cudaErrorInvalidValue, "the memory is not pinned.");
+
     *device_pointer = pointer;
     return error;
 }
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer)
 {
-    static const enum cudaMemoryType types[MEMORY_KINDS] = {cudaMemoryTypeUnregistered, cudaMemoryTypeDevice,
-                                                            cudaMemoryTypeDevice,       cudaMemoryTypeHost,
-                                                            cudaMemoryTypeHost,         cudaMemoryTypeManaged};
+    static const enum cudaMemoryType types[MEMORY_KINDS] = {
+        [PAGEABLE] = cudaMemoryTypeUnregistered,  [DEVICE_MEMORY] = cudaMemoryTypeDevice,
+        [DEVICE_VARIABLE] = cudaMemoryTypeDevice, [PINNED] = cudaMemoryTypeHost,
+        [REGISTERED] = cudaMemoryTypeHost,        [MANAGED] = cudaMemoryTypeManaged};
+
     NEED(attributes);
     uint64_t kind;
     cudaError_t error = ASK(&kind, DO_DESCRIBE_POINTER, .address = as_number(pointer));
+
     *attributes =
         (struct cudaPointerAttributes){.type = types[kind],
                                        .device = kind == PAGEABLE ? cudaInvalidDeviceId : 0,

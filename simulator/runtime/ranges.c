@@ -1,6 +1,6 @@
-// Named ranges on the timeline: a lab driver's timed regions, and a program's NVTX ranges. NVTX loads this library as
-// its tool, and lets it fill in a table of functions. The few layouts here are those of nvtxTypes.h, which a toolkit
-// may lack.
+// Named ranges on the timeline: the regions that a lab's test harness times, and a program's NVTX ranges. NVTX loads
+// this library as its tool, and lets it fill in a table of functions. The few layouts here are those of nvtxTypes.h,
+// which a toolkit may lack.
 #include "runtime.h"
 
 enum {
@@ -29,7 +29,7 @@ struct callback_table {
 
 void simgpu_open_lab_range(const char *name)
 {
-    send_text("", (struct request){DO_OPEN_RANGE, .which = LAB_RANGE}, name);
+    send_text("", (struct request){.command = DO_OPEN_RANGE, .which = LAB_RANGE}, name);
 }
 
 void simgpu_close_lab_range(void)
@@ -39,7 +39,7 @@ void simgpu_close_lab_range(void)
 
 static int push(const char *name)
 {
-    send_text("", (struct request){DO_OPEN_RANGE}, name ? name : "");
+    send_text("", (struct request){.command = DO_OPEN_RANGE}, name ? name : "");
     return 0;
 }
 
@@ -59,6 +59,7 @@ static int pop(void)
     return 0;
 }
 
+// NVTX calls this function by name when it loads the library.
 int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t))
 {
     static const struct {
@@ -70,6 +71,7 @@ int InitializeInjectionNvtx2(const void *(*get_table)(uint32_t))
                  {CORE, POP, (entry)pop},
                  {CORE2, DOMAIN_PUSH_EX, (entry)push_in_domain},
                  {CORE2, DOMAIN_POP, (entry)pop}};
+
     const struct callback_table *callbacks = get_table(CALLBACK_TABLE);
     for (size_t i = 0; callbacks && i < COUNT(hooks); i++) {
         entry **table;

@@ -7,7 +7,7 @@
 
 enum { SMALLEST_PAGE_BYTES = 4096 }; // every page is a multiple of this; mmap and mprotect need the real size
 
-// link.c. `reply` may be NULL; a reply's payload goes to *answer, which the caller frees.
+// link.c. What goes with a request, and what comes back. A reply's payload goes to `answer`, which the caller frees.
 struct exchange {
     const char *call;
     const void *payload;
@@ -20,13 +20,16 @@ struct exchange {
 };
 cudaError_t exchange(struct request request, struct exchange *details);
 cudaError_t send_request(const char *call, struct request request, uint64_t *value);
-#define SEND(...) send_request(__func__, (struct request){__VA_ARGS__}, NULL)
-#define ASK(value, ...) send_request(__func__, (struct request){__VA_ARGS__}, value)
+
+// These take a command and other fields of a request. Messages name the function that uses them.
+#define SEND(...) send_request(__func__, (struct request){.command = __VA_ARGS__}, NULL)
+#define ASK(value, ...) send_request(__func__, (struct request){.command = __VA_ARGS__}, value)
 cudaError_t send_text(const char *call, struct request request, const char *text);
-#define FAIL(error, reason) send_text(__func__, (struct request){DO_CHECK, .which = (error)}, reason)
+#define FAIL(error, reason) send_text(__func__, (struct request){.command = DO_CHECK, .which = (error)}, reason)
 #define NEED(pointer)                                                                                                  \
     if (!(pointer))                                                                                                    \
     return FAIL(cudaErrorInvalidValue, "the argument `" #pointer "` is a null pointer.")
+
 _Noreturn void refuse_call(const char *what);
 void take_trace(uint32_t trace[TRACE_DEPTH], const void *exact);
 void lock_link(void);
@@ -55,13 +58,15 @@ bool overruns_buffer(uint64_t address, uint64_t bytes);
 cudaError_t remember_error(cudaError_t error);
 struct error_text {
     int code;
-    const char *name, *words;
+    const char *name;
+    const char *words;
 };
 extern const struct error_text error_texts[]; // generated from NVIDIA's library; ends with a NULL name
 
 // modules.c
 struct kernel {
-    uint64_t handle, argument_bytes;
+    uint64_t handle;
+    uint64_t argument_bytes;
     struct parameter *parameters;
     size_t parameter_count;
 };

@@ -12,7 +12,7 @@ enum { SIGNAL_STACK_BYTES = 256 << 10 };
 static struct guard *guards;
 static size_t guard_count;
 static bool are_lifted = true;
-static _Thread_local sigjmp_buf *probe;
+static _Thread_local sigjmp_buf *probe; // set while is_host_memory touches pages
 
 #ifdef __x86_64__
 enum { TRAP_FLAG = 0x100, WRITE_FAULT = 2 };
@@ -32,12 +32,16 @@ static void protect(bool is_lifting)
 {
     if (are_lifted == is_lifting)
         return;
+
     are_lifted = is_lifting;
-    for (const struct guard *guard = guards; guard && guard < guards + guard_count; guard++)
-        mprotect(as_pointer(guard->address), guard->bytes,
-                 is_lifting           ? PROT_READ | PROT_WRITE
-                 : guard->is_readable ? PROT_READ
-                                      : PROT_NONE);
+    for (const struct guard *guard = guards; guard && guard < guards + guard_count; guard++) {
+        int access = PROT_NONE;
+        if (is_lifting)
+            access = PROT_READ | PROT_WRITE;
+        else if (guard->is_readable)
+            access = PROT_READ;
+        mprotect(as_pointer(guard->address), guard->bytes, access);
+    }
 }
 
 void lift_guards(void)
@@ -69,6 +73,7 @@ __attribute__((noinline)) static void touch_pages(uint64_t start, uint64_t end, 
     }
 }
 
+// Finds out by touching each page. If that faults, on_signal jumps back here.
 bool is_host_memory(const uint8_t *start, uint64_t bytes, bool is_written)
 {
     sigjmp_buf escape;
@@ -76,6 +81,7 @@ bool is_host_memory(const uint8_t *start, uint64_t bytes, bool is_written)
         probe = NULL;
         return false;
     }
+
     probe = &escape;
     touch_pages(as_number(start), as_number(start) + bytes, is_written);
     probe = NULL;
@@ -95,30 +101,42 @@ static enum touch_kind kind_of_touch(void *context)
     return *code == LOCK || (*code & 0xfe) == EXCHANGE ? HOST_ATOMIC : HOST_WRITE;
 }
 
+static bool is_guarded(uint64_t address)
+{
+    for (size_t i = 0; i < guard_count; i++)
+        if (address - guards[i].address < guards[i].bytes)
+            return true;
+    return false;
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     static _Thread_local uint64_t last_unguarded = UINT64_MAX;
     if (probe)
         siglongjmp(*probe, 1);
+
     uint32_t trace[TRACE_DEPTH];
     take_trace(trace, PROGRAM_COUNTER(context));
-    struct request request = {DO_CRASH, .which = number, .address = as_number(info->si_addr),
-                              .value = IS_WRITE(context)};
+    uint64_t address = as_number(info->si_addr);
+    struct request request = {.command = DO_CRASH, .which = number, .address = address, .value = IS_WRITE(context)};
+
     lock_link();
-    for (size_t i = 0; number == SIGSEGV && !is_in_call() && i < guard_count; i++)
-        if (request.address - guards[i].address < guards[i].bytes)
-            request.command = DO_TOUCH;
-    if (request.command == DO_TOUCH)
+    bool is_touch = number == SIGSEGV && !is_in_call() && is_guarded(address);
+    if (is_touch) {
+        request.command = DO_TOUCH;
         request.value = kind_of_touch(context);
+    }
 
     // Another thread may have lifted the guard a moment ago, so a crash counts when it happens twice.
-    if (request.command == DO_TOUCH || number != SIGSEGV || last_unguarded == request.address)
-        exchange(request, &(struct exchange){"", .trace = trace});
-    if (request.command == DO_TOUCH) {
+    bool is_first_fault = !is_touch && number == SIGSEGV && last_unguarded != address;
+    if (!is_first_fault)
+        exchange(request, &(struct exchange){.call = "", .trace = trace});
+
+    if (is_touch) {
         lift_guards();
         SET_STEPPING(context, true);
-    } else if (number == SIGSEGV && last_unguarded != request.address && info->si_code > 0) {
-        last_unguarded = request.address;
+    } else if (is_first_fault && info->si_code > 0) {
+        last_unguarded = address; // returning runs the instruction again
     } else {
         signal(number, SIG_DFL);
         raise(number);
@@ -126,6 +144,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     unlock_link();
 }
 
+// The instruction that touched a guarded page has now run.
 static void on_step(int number, siginfo_t *info, void *context)
 {
     SET_STEPPING(context, false);
@@ -138,10 +157,12 @@ void catch_signals(void)
 {
     static uint8_t stack[SIGNAL_STACK_BYTES];
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     for (size_t i = 0; i < COUNT(crashes); i++)
         sigaction(crashes[i], &action, NULL);
+
     action.sa_sigaction = on_step;
     sigaction(SIGTRAP, &action, NULL);
 }

@@ -1,11 +1,13 @@
-// Streams and events.
+// Streams and events. The device keeps their state; the program holds only their handles, which are numbers.
 #include "runtime.h"
 
+// cudaStreamPerThread stands for a stream of the calling thread's own, which is created at its first use.
 uint64_t stream_handle(cudaStream_t stream)
 {
     static _Thread_local cudaStream_t own;
     if (stream != cudaStreamPerThread)
         return as_number(stream); // NOLINT(performance-no-int-to-ptr): NVIDIA's macro
+
     if (!own)
         cudaStreamCreate(&own);
     return as_number(own);
