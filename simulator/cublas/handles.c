@@ -24,6 +24,7 @@ cublasStatus_t reject(const char *call, cublasStatus_t status, const char *form,
     va_start(arguments, form);
     vsnprintf(reason, sizeof reason, form, arguments);
     va_end(arguments);
+
     simgpu_note_failure(call, (int)status, reason);
     return status;
 }
@@ -42,9 +43,11 @@ cublasStatus_t check_handle(const char *call, cublasHandle_t handle)
     pthread_mutex_lock(&lock);
     bool is_alive = *link_to(handle);
     pthread_mutex_unlock(&lock);
-    return is_alive ? CUBLAS_STATUS_SUCCESS
-                    : reject(call, CUBLAS_STATUS_NOT_INITIALIZED,
-                             "the handle did not come from cublasCreate, or has been destroyed.");
+
+    if (is_alive)
+        return CUBLAS_STATUS_SUCCESS;
+    return reject(call, CUBLAS_STATUS_NOT_INITIALIZED,
+                  "the handle did not come from cublasCreate, or has been destroyed.");
 }
 
 bool is_device_only(const void *pointer)
@@ -55,8 +58,9 @@ bool is_device_only(const void *pointer)
 
 static cublasStatus_t need_pointer(const char *call, const void *pointer)
 {
-    return pointer ? CUBLAS_STATUS_SUCCESS
-                   : reject(call, CUBLAS_STATUS_INVALID_VALUE, "the place for its answer is a null pointer.");
+    if (pointer)
+        return CUBLAS_STATUS_SUCCESS;
+    return reject(call, CUBLAS_STATUS_INVALID_VALUE, "the place for its answer is a null pointer.");
 }
 
 // As NVIDIA's does, a handle holds device memory, so one that is never destroyed is a leak.
@@ -64,17 +68,25 @@ cublasStatus_t cublasCreate(cublasHandle_t *handle)
 {
     static bool has_explained;
     TRY(need_pointer("cublasCreate", handle));
+
     struct cublasContext *context = calloc(1, sizeof *context);
-    if (!context || !(context->workspace = simgpu_allocate_for("cublasCreate", sizeof(double)))) {
+    if (!context)
+        return CUBLAS_STATUS_ALLOC_FAILED;
+
+    context->workspace = simgpu_allocate_for("cublasCreate", sizeof(double));
+    if (!context->workspace) {
         free(context);
         return CUBLAS_STATUS_ALLOC_FAILED;
     }
+
     pthread_mutex_lock(&lock);
     if (!has_explained)
         fputs("cuBLAS is a stand-in here, made of plain kernels. Its times are not cuBLAS's.\n", stderr);
     has_explained = true;
+
     context->next = alive;
-    *handle = alive = context;
+    alive = context;
+    *handle = context;
     pthread_mutex_unlock(&lock);
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -86,6 +98,7 @@ cublasStatus_t cublasDestroy(cublasHandle_t handle)
     pthread_mutex_lock(&lock);
     *link_to(handle) = handle->next;
     pthread_mutex_unlock(&lock);
+
     cudaDeviceSynchronize();
     cudaFree(handle->workspace);
     return CUBLAS_STATUS_SUCCESS;
@@ -123,6 +136,7 @@ cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t m
     TRY(check_handle("cublasSetPointerMode", handle));
     if (mode != CUBLAS_POINTER_MODE_HOST && mode != CUBLAS_POINTER_MODE_DEVICE)
         return reject("cublasSetPointerMode", CUBLAS_STATUS_INVALID_VALUE, "%d is no pointer mode.", mode);
+
     handle->pointer_mode = mode;
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -134,6 +148,7 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode)
     cublasMath_t plain = mode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
     if (plain != CUBLAS_DEFAULT_MATH && plain != CUBLAS_PEDANTIC_MATH)
         refuse_cublas("a math mode for tensor cores");
+
     handle->math_mode = mode;
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -144,7 +159,8 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode)
     }
 static const struct status_text {
     cublasStatus_t status;
-    const char *name, *words;
+    const char *name;
+    const char *words;
 } status_texts[] = {
     STATUS(SUCCESS, "success"),
     STATUS(NOT_INITIALIZED, "the library was not initialized"),
@@ -163,7 +179,7 @@ static struct status_text text_of(cublasStatus_t status)
     for (size_t i = 0; i < sizeof status_texts / sizeof *status_texts; i++)
         if (status_texts[i].status == status)
             return status_texts[i];
-    return (struct status_text){status, "unrecognized status", "unrecognized status"};
+    return (struct status_text){.status = status, .name = "unrecognized status", .words = "unrecognized status"};
 }
 
 const char *cublasGetStatusName(cublasStatus_t status)
@@ -187,10 +203,22 @@ static cublasStatus_t copy_matrix(const char *call, int rows, int columns, int e
             "a count is negative, or the element's size, an increment or a leading dimension is not positive.");
     if (!rows || !columns)
         return CUBLAS_STATUS_SUCCESS;
-    size_t size = element_bytes, width = rows * size, height = columns, to_pitch = to_step * size,
-           from_pitch = from_step * size;
-    if (height == 1 || (from_step == rows && to_step == rows))
-        to_pitch = from_pitch = width *= height, height = 1;
+
+    // Matrices are column-major, so each column is one row of the two-dimensional copy.
+    size_t size = element_bytes;
+    size_t width = rows * size;
+    size_t height = columns;
+    size_t to_pitch = to_step * size;
+    size_t from_pitch = from_step * size;
+
+    bool is_contiguous = height == 1 || (from_step == rows && to_step == rows);
+    if (is_contiguous) {
+        width *= height;
+        height = 1;
+        to_pitch = width;
+        from_pitch = width;
+    }
+
     cudaError_t error = stream ? cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, *stream)
                                : cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
     return error ? CUBLAS_STATUS_MAPPING_ERROR : CUBLAS_STATUS_SUCCESS;

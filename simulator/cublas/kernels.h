@@ -12,7 +12,8 @@ extern "C" {
 // transpose, and a vector with any increment.
 struct view {
     const void *start;
-    int64_t row_step, column_step;
+    int64_t row_step;
+    int64_t column_step;
 };
 
 // Alpha or beta: in device memory if `on_device` is set, and otherwise `value`.

@@ -19,9 +19,11 @@ static size_t real_bytes(struct call call)
 // BLAS numbers a routine's parameters from 1, without the handle, and prints the first that is wrong.
 static cublasStatus_t illegal(struct call call, int position, const char *reason)
 {
+    const char *short_name = call.name + strlen("cublas");
     char routine[16] = "";
-    for (size_t i = 0; i < sizeof routine - 1 && call.name[strlen("cublas") + i]; i++)
-        routine[i] = (char)toupper(call.name[strlen("cublas") + i]);
+    for (size_t i = 0; i < sizeof routine - 1 && short_name[i]; i++)
+        routine[i] = (char)toupper(short_name[i]);
+
     printf(" ** On entry to %-6s parameter number %d had an illegal value\n", routine, position);
     return reject(call.name, CUBLAS_STATUS_INVALID_VALUE, "%s", reason);
 }
@@ -80,7 +82,7 @@ static cublasStatus_t read_scalar(struct call call, const char *name, const void
 {
     TRY(check_scalar(call, name, pointer));
     if (call.handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE)
-        *scalar = (struct scalar){pointer};
+        *scalar = (struct scalar){.on_device = pointer};
     else
         *scalar = (struct scalar){.value = call.is_double ? *(const double *)pointer : *(const float *)pointer};
     return CUBLAS_STATUS_SUCCESS;
@@ -94,21 +96,24 @@ static cublasStatus_t check_operand(struct call call, const char *name, const vo
 
 static struct view matrix(const void *start, int leading, cublasOperation_t operation)
 {
-    return operation == CUBLAS_OP_N ? (struct view){start, 1, leading} : (struct view){start, leading, 1};
+    if (operation == CUBLAS_OP_N)
+        return (struct view){.start = start, .row_step = 1, .column_step = leading};
+    return (struct view){.start = start, .row_step = leading, .column_step = 1};
 }
 
 // With a negative increment, the first element is the last in memory.
 static struct view vector(struct call call, const void *start, int count, int increment)
 {
     int64_t first = increment < 0 ? (1 - (int64_t)count) * increment : 0;
-    return (struct view){(const char *)start + first * (int64_t)real_bytes(call), increment};
+    return (struct view){.start = (const char *)start + first * (int64_t)real_bytes(call), .row_step = increment};
 }
 
 static struct job new_job(struct call call, int rows, int columns)
 {
-    return (struct job){call.handle->stream, call.is_double, rows, columns};
+    return (struct job){.stream = call.handle->stream, .is_double = call.is_double, .rows = rows, .columns = columns};
 }
 
+// C = alpha op(A) op(B) + beta C, where op may transpose. C is m x n, and op(A) is m x k.
 static cublasStatus_t gemm(struct call call, cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k,
                            const void *alpha, const void *a, int lda, const void *b, int ldb, const void *beta, void *c,
                            int ldc)
@@ -124,14 +129,16 @@ static cublasStatus_t gemm(struct call call, cublasOperation_t transa, cublasOpe
     TRY(check_leading(call, 13, "ldc", ldc, "its m", m));
     if (!m || !n)
         return CUBLAS_STATUS_SUCCESS;
+
     struct job job = new_job(call, m, n);
     TRY(read_scalar(call, "alpha", alpha, &job.alpha));
     TRY(read_scalar(call, "beta", beta, &job.beta));
-    if (k)
+    if (k) {
         TRY(check_operand(call, "A", a, job.alpha));
-    if (k)
         TRY(check_operand(call, "B", b, job.alpha));
+    }
     TRY(check_on_device(call, "C", c));
+
     job.depth = k;
     job.a = matrix(a, lda, transa);
     job.b = matrix(b, ldb, transb);
@@ -140,6 +147,7 @@ static cublasStatus_t gemm(struct call call, cublasOperation_t transa, cublasOpe
     return CUBLAS_STATUS_SUCCESS;
 }
 
+// y = alpha op(A) x + beta y, where A is m x n. This is a matrix product with one column.
 static cublasStatus_t gemv(struct call call, cublasOperation_t trans, int m, int n, const void *alpha, const void *a,
                            int lda, const void *x, int incx, const void *beta, void *y, int incy)
 {
@@ -152,12 +160,14 @@ static cublasStatus_t gemv(struct call call, cublasOperation_t trans, int m, int
     TRY(require(call, 11, incy != 0, "incy is 0."));
     if (!m || !n)
         return CUBLAS_STATUS_SUCCESS;
+
     struct job job = new_job(call, trans ? n : m, 1);
     TRY(read_scalar(call, "alpha", alpha, &job.alpha));
     TRY(read_scalar(call, "beta", beta, &job.beta));
     TRY(check_operand(call, "A", a, job.alpha));
     TRY(check_operand(call, "x", x, job.alpha));
     TRY(check_on_device(call, "y", y));
+
     job.depth = trans ? m : n;
     job.a = matrix(a, lda, trans);
     job.b = vector(call, x, job.depth, incx);
@@ -166,6 +176,7 @@ static cublasStatus_t gemv(struct call call, cublasOperation_t trans, int m, int
     return CUBLAS_STATUS_SUCCESS;
 }
 
+// C = alpha op(A) + beta op(B), where C is m x n.
 static cublasStatus_t geam(struct call call, cublasOperation_t transa, cublasOperation_t transb, int m, int n,
                            const void *alpha, const void *a, int lda, const void *beta, const void *b, int ldb, void *c,
                            int ldc)
@@ -181,14 +192,19 @@ static cublasStatus_t geam(struct call call, cublasOperation_t transa, cublasOpe
     TRY(check_leading(call, 12, "ldc", ldc, "its m", m));
     if (!m || !n)
         return CUBLAS_STATUS_SUCCESS;
-    if ((a == c && (transa || lda != ldc)) || (b == c && (transb || ldb != ldc)))
+
+    bool overwrites_a = a == c && (transa || lda != ldc);
+    bool overwrites_b = b == c && (transb || ldb != ldc);
+    if (overwrites_a || overwrites_b)
         return reject(call.name, CUBLAS_STATUS_INVALID_VALUE, "%s", in_place);
+
     struct job job = new_job(call, m, n);
     TRY(read_scalar(call, "alpha", alpha, &job.alpha));
     TRY(read_scalar(call, "beta", beta, &job.beta));
     TRY(check_operand(call, "A", a, job.alpha));
     TRY(check_operand(call, "B", b, job.beta));
     TRY(check_on_device(call, "C", c));
+
     job.a = matrix(a, lda, transa);
     job.b = matrix(b, ldb, transb);
     job.c = matrix(c, ldc, CUBLAS_OP_N);
@@ -205,15 +221,18 @@ static cublasStatus_t update(struct call call, enum update kind, int n, const vo
     TRY(check_handle(call.name, call.handle));
     if (n <= 0 || (kind == SCAL && incx <= 0))
         return CUBLAS_STATUS_SUCCESS;
+
     struct job job = new_job(call, n, 1);
     job.alpha.value = 1;
-    job.beta.value = kind == AXPY;
+    job.beta.value = kind == AXPY ? 1 : 0;
     if (kind != COPY)
         TRY(read_scalar(call, "alpha", alpha, &job.alpha));
     TRY(check_on_device(call, "x", x));
     TRY(check_on_device(call, "y", y));
+
     job.a = vector(call, x, n, incx);
-    job.b = job.c = vector(call, y, n, incy);
+    job.b = vector(call, y, n, incy);
+    job.c = job.b;
     launch_sum(job);
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -224,23 +243,29 @@ static cublasStatus_t reduce(struct call call, enum reduction kind, int n, const
 {
     TRY(check_handle(call.name, call.handle));
     TRY(check_scalar(call, "result", result));
+
     struct job job = new_job(call, n, 1);
     bool is_for_host = call.handle->pointer_mode == CUBLAS_POINTER_MODE_HOST;
     size_t bytes = kind == LARGEST_AT || kind == SMALLEST_AT ? sizeof(int) : real_bytes(call);
     void *place = is_for_host ? call.handle->workspace : result;
+
     if (n <= 0 || (kind != DOT && incx <= 0)) {
         cudaMemsetAsync(place, 0, bytes, job.stream);
     } else {
         TRY(check_on_device(call, "x", x));
         TRY(check_on_device(call, "y", y));
+
         job.a = vector(call, x, n, incx);
         job.b = vector(call, y, n, incy);
         launch_reduction(job, kind, place);
     }
-    if (is_for_host && (cudaMemcpyAsync(result, place, bytes, cudaMemcpyDeviceToHost, job.stream) ||
-                        cudaStreamSynchronize(job.stream)))
-        return CUBLAS_STATUS_EXECUTION_FAILED;
-    return CUBLAS_STATUS_SUCCESS;
+    if (!is_for_host)
+        return CUBLAS_STATUS_SUCCESS;
+
+    cudaError_t error = cudaMemcpyAsync(result, place, bytes, cudaMemcpyDeviceToHost, job.stream);
+    if (!error)
+        error = cudaStreamSynchronize(job.stream);
+    return error ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
 }
 
 // The same routines for floats and for doubles. cublas_v2.h adds "_v2" to most of these names.
@@ -298,6 +323,7 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa, cub
     cudaDataType type = is_double ? CUDA_R_64F : CUDA_R_32F;
     if (!(is_double || is_float) || a_type != type || b_type != type || c_type != type)
         refuse_cublas("cublasGemmEx in mixed or lower precision");
-    return gemm((struct call){__func__, handle, is_double}, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c,
-                ldc);
+
+    struct call call = {.name = __func__, .handle = handle, .is_double = is_double};
+    return gemm(call, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
 }
