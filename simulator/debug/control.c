@@ -9,14 +9,26 @@ static struct session *session_of(struct observer *observer)
 struct position position_of(const struct session *session, uint32_t thread)
 {
     const struct warp *warp = &session->block->warps[thread / LANES];
-    uint32_t lane = 1u << thread % LANES;
+    uint32_t lane_bit = 1u << (thread % LANES);
+
     const struct instruction *reached = warp == session->current ? session->reached : warp->held_at;
-    if (reached && warp->running.mask & warp->live & lane)
-        return (struct position){&warp->running, reached};
-    for (const struct split *split = warp->splits; split < warp->splits + warp->split_count; split++)
-        if (split->mask & lane)
-            return (struct position){split, split->state >= AT_BARRIER ? split->code->end - 1 : split->code->first};
+    if (reached && (warp->running.mask & warp->live & lane_bit))
+        return (struct position){.split = &warp->running, .instruction = reached};
+
+    for (const struct split *split = warp->splits; split < warp->splits + warp->split_count; split++) {
+        if (!(split->mask & lane_bit))
+            continue;
+
+        // A split that is blocked is at the last instruction of its basic block. Any other is about to start one.
+        const struct instruction *instruction = split->state >= AT_BARRIER ? split->code->end - 1 : split->code->first;
+        return (struct position){.split = split, .instruction = instruction};
+    }
     return (struct position){0};
+}
+
+static uint32_t first_running_thread(const struct warp *warp)
+{
+    return warp->index * LANES + __builtin_ctz(warp->running.mask);
 }
 
 static void pause_at_findings(struct session *session, const char *reason)
@@ -24,6 +36,7 @@ static void pause_at_findings(struct session *session, const char *reason)
     const struct checkers *checkers = device_checkers(session->device);
     if (checkers->findings.list.count == session->findings_shown && !checkers->unsupported)
         return;
+
     session->thread = checkers->culprit;
     pause_program(session, reason);
 }
@@ -44,8 +57,9 @@ static void run_to_breakpoint(struct session *session, struct warp *warp, const 
     uint32_t bit = 1u << warp->index;
     if (session->passed[warp->index] == instruction || !is_breakpoint(session, warp, instruction))
         return;
+
     if (session->held & bit) {
-        session->thread = warp->index * LANES + __builtin_ctz(warp->running.mask);
+        session->thread = first_running_thread(warp);
         pause_program(session, "breakpoint");
     } else {
         session->held |= bit;
@@ -53,16 +67,22 @@ static void run_to_breakpoint(struct session *session, struct warp *warp, const 
     }
 }
 
+// Whether the thread that is stepping has come to where gdb's `next`, `step` or `finish` stops.
 static bool ends_step(const struct session *session, const struct warp *warp, struct location at)
 {
-    int depth = warp->running.frame->depth, from_depth = session->stepping.depth;
-    if (!at.file || !(warp->running.mask >> session->stepping.thread % LANES & 1))
+    uint32_t lane_bit = 1u << (session->stepping.thread % LANES);
+    if (!at.file || !(warp->running.mask & lane_bit))
         return false;
+
+    int depth = warp->running.frame->depth;
+    int from_depth = session->stepping.depth;
     if (session->stepping.mode == FINISH)
         return depth < from_depth;
     if (depth > from_depth)
         return session->stepping.mode == STEP;
-    return depth < from_depth || at.line != session->stepping.from.line || at.file != session->stepping.from.file;
+
+    bool is_other_line = at.line != session->stepping.from.line || at.file != session->stepping.from.file;
+    return depth < from_depth || is_other_line;
 }
 
 // Other warps stand still, unless the one that is stepping has to wait for them.
@@ -70,8 +90,9 @@ static void run_step(struct session *session, struct warp *warp, const struct in
 {
     struct position focus = position_of(session, session->stepping.thread);
     session->thread = session->stepping.thread;
+
     if (!focus.split) {
-        session->thread = warp->index * LANES + __builtin_ctz(warp->running.mask);
+        session->thread = first_running_thread(warp);
         pause_program(session, "exited");
     } else if ((uint32_t)warp->index == session->thread / LANES) {
         session->stepping.has_had_turn = true;
@@ -125,8 +146,10 @@ static void on_block_resumed(struct observer *observer, struct block *block)
     bool is_other_block = block != session->block;
     session->block = block;
     session->current = NULL;
-    session->thread =
-        first_lane(block->live_warps) * LANES + first_lane(block->warps[first_lane(block->live_warps)].live);
+
+    int first_warp = first_lane(block->live_warps);
+    session->thread = first_warp * LANES + first_lane(block->warps[first_warp].live);
+
     if (is_other_block && session->stepping.mode != RUN)
         pause_program(session, "step");
 }
@@ -157,8 +180,10 @@ static void watch(struct debugger *debugger, struct launch *launch)
     struct session *session = (struct session *)debugger;
     session->launch = launch;
     session->launch_count++;
-    session->first_block = session->held = 0;
+    session->first_block = 0;
+    session->held = 0;
     memset(session->passed, 0, sizeof session->passed);
+
     PUSH(&launch->observers, &session->observer);
 }
 
@@ -169,7 +194,7 @@ static void before_reply(struct debugger *debugger)
 
 void start_session(struct session *session)
 {
-    session->debugger = (struct debugger){watch, before_reply};
+    session->debugger = (struct debugger){.watch = watch, .before_reply = before_reply};
     session->observer = (struct observer){.block_start = on_block_start,
                                           .block_resumed = on_block_resumed,
                                           .shared_access = on_access,

@@ -12,8 +12,11 @@ struct session {
     struct debugger debugger;
     struct observer observer;
     struct device *device;
-    int program, control, mirror; // descriptors
-    size_t findings_shown, launch_count;
+    int program; // the socket to the program's runtime
+    int control; // the socket to the gdb extension
+    int mirror;  // the file in which gdb reads device memory
+    size_t findings_shown;
+    size_t launch_count;
 
     struct launch *launch;             // NULL on the host
     struct block *block;               // the one that is running

@@ -28,28 +28,40 @@ static void write_frames(FILE *out, const struct split *split, const struct inst
         fputs(", \"file\": ", out);
         write_json_string(out, instruction->location.file ? instruction->location.file : "");
         fputc('}', out);
+
         if (frame->caller)
             instruction = frame->call_code->end - 1;
     }
 }
 
+static const char *state_name(const struct session *session, int warp, const struct split *split)
+{
+    bool is_running = split == &session->block->warps[warp].running;
+    bool is_held = session->held & (1u << warp);
+    if (is_running)
+        return is_held ? "breakpoint" : "running";
+    return split->state == AT_BARRIER ? "barrier" : "waiting";
+}
+
+// One entry for each warp split: the lanes of a warp that are at the same place.
 static void write_splits(FILE *out, const struct session *session)
 {
     const char *separator = "";
     for (int warp = 0; warp < session->launch->warp_count; warp++) {
-        for (uint32_t left = session->block->warps[warp].live; left;) {
-            struct position at = position_of(session, warp * LANES + __builtin_ctz(left));
-            uint32_t mask = at.split ? at.split->mask & left : left & -left;
-            left &= ~mask;
-            if (!at.split)
+        uint32_t left = session->block->warps[warp].live;
+        while (left) {
+            int lane = __builtin_ctz(left);
+            struct position at = position_of(session, warp * LANES + lane);
+            if (!at.split) {
+                left &= ~(1u << lane);
                 continue;
-            const struct warp *owner = &session->block->warps[warp];
-            bool is_running = at.split == &owner->running;
-            const char *state = is_running                      ? (session->held >> warp & 1 ? "breakpoint" : "running")
-                                : at.split->state == AT_BARRIER ? "barrier"
-                                                                : "waiting";
+            }
+
+            uint32_t mask = at.split->mask & left;
+            left &= ~mask;
+
             fprintf(out, "%s{\"warp\": %d, \"mask\": %u, \"state\": \"%s\", \"frames\": [", separator, warp, mask,
-                    state);
+                    state_name(session, warp, at.split));
             write_frames(out, at.split, at.instruction);
             fputs("]}", out);
             separator = ", ";
@@ -57,10 +69,10 @@ static void write_splits(FILE *out, const struct session *session)
     }
 }
 
-static void write_state(FILE *out, const struct session *session, const char *reason)
+// The findings that gdb has not shown yet. The last message says what is unsupported, and is usually empty.
+static void write_messages(FILE *out, const struct session *session)
 {
     const struct checkers *checkers = device_checkers(session->device);
-    fprintf(out, "{\"reason\": \"%s\", \"messages\": [", reason);
     for (size_t i = session->findings_shown; i < checkers->findings.list.count; i++) {
         const struct finding *finding = &checkers->findings.list.items[i];
         char *text = format("%s: %s", finding_names[finding->kind], finding->message);
@@ -68,11 +80,19 @@ static void write_state(FILE *out, const struct session *session, const char *re
         fputs(", ", out);
         free(text);
     }
+
     char *refusal = checkers->unsupported ? format("unsupported: the simulator cannot run %s.", checkers->unsupported)
                                           : format("%s", "");
     write_json_string(out, refusal);
     free(refusal);
+}
+
+static void write_state(FILE *out, const struct session *session, const char *reason)
+{
+    fprintf(out, "{\"reason\": \"%s\", \"messages\": [", reason);
+    write_messages(out, session);
     fputs("], \"launch\": ", out);
+
     const struct launch *launch = session->launch;
     if (!launch) {
         fputs("null}", out);
@@ -87,45 +107,61 @@ static void write_state(FILE *out, const struct session *session, const char *re
     fputs("]}}", out);
 }
 
-static void write_symbol(FILE *out, const struct position *at, uint32_t thread, bool wants_register, char *rest)
+// What is added to a variable's address to make it a generic address.
+static uint64_t generic_base(const struct variable *variable, const struct frame *frame)
 {
-    const struct frame *frame = at->split->frame;
-    for (int depth = (int)next_number(&rest); frame->caller && frame->depth > depth;)
-        frame = frame->caller;
-    char *key = format("0:%s", rest ? rest : "");
-    const struct symbol *symbol = table_get(&frame->function->names, key);
-    if (!symbol)
-        symbol = module_find(frame->function->module, frame->function->unit, key + strlen("0:"));
-    free(key);
-    const struct variable *variable = symbol ? symbol->variable : NULL;
-    if (symbol && wants_register && is_register(symbol->operand)) {
-        fprintf(out, "%lu", read_lane(frame, symbol->operand, (int)(thread % LANES)));
-    } else if (variable && !wants_register) {
-        uint64_t base = variable->space == SHARED ? GENERIC_SHARED
-                        : variable->space == LOCAL || variable->space == CALL
-                            ? GENERIC_LOCAL + WINDOW_ADDRESS(frame->depth)
-                            : 0;
-        fprintf(out, "%lu", base + symbol_address(frame->function->module, symbol));
-    } else {
-        fputs("null", out);
-    }
+    if (variable->space == SHARED)
+        return GENERIC_SHARED;
+    if (variable->space == LOCAL || variable->space == CALL)
+        return GENERIC_LOCAL + WINDOW_ADDRESS(frame->depth);
+    return 0;
 }
 
+// Looks in the function first, and then in its module.
+static const struct symbol *symbol_named(const struct function *function, const char *name)
+{
+    char *key = format("0:%s", name);
+    const struct symbol *symbol = table_get(&function->names, key);
+    free(key);
+    return symbol ? symbol : module_find(function->module, function->unit, name);
+}
+
+// Answers `register` and `address`. `rest` is DEPTH NAME.
+static void write_symbol(FILE *out, const struct position *at, uint32_t thread, bool wants_register, char *rest)
+{
+    int depth = (int)next_number(&rest);
+    const struct frame *frame = at->split->frame;
+    while (frame->caller && frame->depth > depth)
+        frame = frame->caller;
+
+    const struct symbol *symbol = symbol_named(frame->function, rest ? rest : "");
+    if (symbol && wants_register && is_register(symbol->operand))
+        fprintf(out, "%lu", read_lane(frame, symbol->operand, (int)(thread % LANES)));
+    else if (symbol && !wants_register && symbol->variable)
+        fprintf(out, "%lu", generic_base(symbol->variable, frame) + symbol_address(frame->function->module, symbol));
+    else
+        fputs("null", out);
+}
+
+// Copies a region, as one lane sees it, to the file that gdb reads.
 static void mirror(const struct session *session, const struct region *region, uint64_t base, uint32_t lane)
 {
-    if (region && region->data &&
-        pwrite(session->mirror, region->data + (size_t)lane * region->lane_stride, region->bytes,
-               (off_t)(base + region->address - MIRROR_START)) < 0)
+    if (!region || !region->data)
+        return;
+
+    const void *data = region->data + (size_t)lane * region->lane_stride;
+    off_t offset = (off_t)(base + region->address - MIRROR_START);
+    if (pwrite(session->mirror, data, region->bytes, offset) < 0)
         perror("simgpu: gdb will not see device memory");
 }
 
 static void mirror_all(const struct session *session, const struct position *at, uint32_t lane)
 {
-    const struct region *region;
-    for (size_t i = 0; (region = device_region(session->device, i)); i++)
-        mirror(session, region, 0, 0);
+    for (size_t i = 0; device_region(session->device, i); i++)
+        mirror(session, device_region(session->device, i), 0, 0);
     if (!at->split)
         return;
+
     mirror(session, &session->launch->parameters, 0, 0);
     EACH (shared, &session->block->shared)
         mirror(session, *shared, GENERIC_SHARED, 0);
@@ -140,9 +176,28 @@ static void set_breakpoints(struct session *session, char *rest)
     EACH (breakpoint, &session->breakpoints)
         free(breakpoint->function);
     session->breakpoints.count = 0;
+
     session->first_block = next_number(&rest);
-    for (const char *function; (function = strsep(&rest, " "));)
-        PUSH(&session->breakpoints, {format("%s", function), (int)next_number(&rest)});
+    while (rest) {
+        const char *function = strsep(&rest, " ");
+        int ptx_line = (int)next_number(&rest);
+        PUSH(&session->breakpoints, {.function = format("%s", function), .ptx_line = ptx_line});
+    }
+}
+
+// Code with no source line counts as part of the line that called it.
+static void start_step(struct session *session, struct position at, uint32_t thread, uint64_t mode)
+{
+    const struct frame *frame = at.split->frame;
+    const struct instruction *instruction = at.instruction;
+    struct location from = site_of(frame, instruction)->location;
+    while (!instruction->location.file && frame->caller) {
+        instruction = frame->call_code->end - 1;
+        frame = frame->caller;
+    }
+
+    session->stepping =
+        (__typeof__(session->stepping)){.mode = mode, .thread = thread, .depth = frame->depth, .from = from};
 }
 
 static void answer(FILE *out, struct session *session, const char *reason, char *rest)
@@ -152,24 +207,29 @@ static void answer(FILE *out, struct session *session, const char *reason, char 
         write_state(out, session, reason);
         return;
     }
-    if (strcmp(verb, "breakpoints") == 0)
+    if (strcmp(verb, "breakpoints") == 0) {
         set_breakpoints(session, rest);
-    uint64_t thread = strcmp(verb, "breakpoints") == 0 ? UINT64_MAX : next_number(&rest);
-    struct position at = session->launch && thread < volume(session->launch->block) ? position_of(session, thread)
-                                                                                    : (struct position){0};
+        fputs("null", out);
+        return;
+    }
+
+    // The other questions are about one thread.
+    uint64_t thread = next_number(&rest);
+    struct position at = {0};
+    if (session->launch && thread < volume(session->launch->block))
+        at = position_of(session, thread);
+
+    bool wants_register = strcmp(verb, "register") == 0;
+    if (at.split && (wants_register || strcmp(verb, "address") == 0)) {
+        write_symbol(out, &at, thread, wants_register, rest);
+        return;
+    }
+
     if (strcmp(verb, "mirror") == 0)
         mirror_all(session, &at, thread % LANES);
-    if (at.split && strcmp(verb, "step") == 0) {
-        const struct frame *frame = at.split->frame;
-        struct location from = site_of(frame, at.instruction)->location;
-        while (!at.instruction->location.file && frame->caller)
-            at.instruction = frame->call_code->end - 1, frame = frame->caller;
-        session->stepping = (__typeof__(session->stepping)){next_number(&rest), thread, frame->depth, from};
-    }
-    if (at.split && (strcmp(verb, "register") == 0 || strcmp(verb, "address") == 0))
-        write_symbol(out, &at, thread, *verb == 'r', rest);
-    else
-        fputs("null", out);
+    else if (at.split && strcmp(verb, "step") == 0)
+        start_step(session, at, thread, next_number(&rest));
+    fputs("null", out);
 }
 
 static void answer_one(struct session *session, const char *reason)
@@ -180,31 +240,39 @@ static void answer_one(struct session *session, const char *reason)
     if (count <= 0)
         exit(0);
     line[count - 1] = '\0';
+
     char *text;
     size_t bytes;
     FILE *out = open_memstream(&text, &bytes);
     answer(out, session, reason, line);
     fputc('\n', out);
     fclose(out);
+
     write_exactly(session->control, text, bytes);
     free(text);
 }
 
+// Tells the program to stop in gdb, and answers gdb's questions until the program is let go.
 void pause_program(struct session *session, const char *reason)
 {
     session->stepping.mode = RUN;
-    struct pollfd watched[] = {{session->program, POLLIN}, {session->control, POLLIN}};
-    if (!write_exactly(session->program, &(struct reply){PAUSE}, sizeof(struct reply)))
+    struct reply reply = {.kind = PAUSE};
+    if (!write_exactly(session->program, &reply, sizeof reply))
         exit(0);
+
+    struct pollfd watched[] = {{.fd = session->program, .events = POLLIN}, {.fd = session->control, .events = POLLIN}};
     while (poll(watched, COUNT(watched), -1) > 0 && !watched[0].revents)
         answer_one(session, reason);
+
     char byte;
     if (!read_exactly(session->program, &byte, 1))
         exit(0);
     session->findings_shown = device_checkers(session->device)->findings.list.count;
+
     // Every warp that was shown at a breakpoint now moves on from it.
-    for (int warp = 0; session->launch && warp < session->launch->warp_count; warp++)
-        session->passed[warp] =
-            &session->block->warps[warp] == session->current ? session->reached : session->block->warps[warp].held_at;
+    for (int index = 0; session->launch && index < session->launch->warp_count; index++) {
+        const struct warp *warp = &session->block->warps[index];
+        session->passed[index] = warp == session->current ? session->reached : warp->held_at;
+    }
     session->held = 0;
 }
