@@ -32,8 +32,8 @@ void map_put(struct map *map, uint64_t key, void *value)
     if (2 * map->count >= map->capacity) grow(map);
 
     struct map_entry *entry = entry_for(map, key);
-    map->count += !entry->value;
-    *entry = (struct map_entry){key, value};
+    if (!entry->value) map->count++;
+    *entry = (struct map_entry){.key = key, .value = value};
 }
 
 void map_free(struct map *map)

@@ -46,8 +46,10 @@ void *reallocate(void *data, size_t bytes)
 void *allocate_sparse(size_t bytes)
 {
     if (bytes < SPARSE_FROM_BYTES) return allocate(bytes);
+
     void *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (data == MAP_FAILED) die("out of memory");
+
     // Page faults would otherwise cost more than simulating the accesses that cause them.
     if (bytes <= (size_t)1 << 30) madvise(data, bytes, MADV_HUGEPAGE);
     return data;
@@ -92,6 +94,7 @@ uint64_t hash_bytes(const void *data, size_t bytes)
     return hash;
 }
 
+// The entry that has a key, or the empty one where it would go. The capacity is a power of two.
 static struct table_entry *entry_for(const struct table *table, const char *key)
 {
     size_t slot = hash_bytes(key, strlen(key)) & (table->capacity - 1);
@@ -105,16 +108,21 @@ void *table_get(const struct table *table, const char *key)
     return table->capacity ? entry_for(table, key)->value : NULL;
 }
 
+static void grow(struct table *table)
+{
+    struct table old = *table;
+    table->capacity = MAX(16, 2 * old.capacity);
+    table->entries = allocate(table->capacity * sizeof *table->entries);
+
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].key) *entry_for(table, old.entries[i].key) = old.entries[i];
+    free(old.entries);
+}
+
 void table_put(struct table *table, const char *key, void *value)
 {
-    if (2 * table->count >= table->capacity) {
-        struct table old = *table;
-        table->capacity = MAX(16, 2 * old.capacity);
-        table->entries = allocate(table->capacity * sizeof *table->entries);
-        for (size_t i = 0; i < old.capacity; i++)
-            if (old.entries[i].key) *entry_for(table, old.entries[i].key) = old.entries[i];
-        free(old.entries);
-    }
+    if (2 * table->count >= table->capacity) grow(table);
+
     struct table_entry *entry = entry_for(table, key);
     if (!entry->key) {
         entry->key = duplicate(key, strlen(key));

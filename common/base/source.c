@@ -1,4 +1,5 @@
-// Source files as people save them.
+// Finds problems that come from how a source file was saved: the wrong encoding, a document instead of plain text, or
+// characters pasted from slides. The compiler's own messages for these are hard to understand.
 #include "base.h"
 
 #include <errno.h>
@@ -24,9 +25,12 @@ static const struct {
 
 static char *wrong_format(const char *text, size_t bytes, const char *name)
 {
-    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff") ||
-        (bytes > 3 && (!text[0] || !text[1]) && (!text[2] || !text[3])))
+    // In UTF-16, one of the two bytes of an ASCII character is zero.
+    bool has_utf16_mark = starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff");
+    bool has_utf16_zeros = bytes > 3 && (!text[0] || !text[1]) && (!text[2] || !text[3]);
+    if (has_utf16_mark || has_utf16_zeros)
         return format("%s is saved as UTF-16, which nvcc cannot read. Save it as UTF-8.", name);
+
     if (starts_with(text, "{\\rtf") || starts_with(text, "PK\3\4") || starts_with(text, "%PDF") ||
         starts_with(text, "\177ELF"))
         return format("%s is a document, an archive or a program, not source code. Save the code as plain text.", name);
@@ -37,10 +41,17 @@ static char *wrong_format(const char *text, size_t bytes, const char *name)
 static const char *skip(const char *at)
 {
     if (starts_with(at, "//")) return at + strcspn(at, "\n");
-    if (starts_with(at, "/*")) return strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
+    if (starts_with(at, "/*")) {
+        const char *close = strstr(at + 2, "*/");
+        return close ? close + 2 : at + strlen(at);
+    }
     if (*at != '"') return at + MAX(1, utf8_length(at));
+
     const char *end = at + 1;
-    while (*end && *end != '"' && *end != '\n') end += end[0] == '\\' && end[1] ? 2 : 1;
+    while (*end && *end != '"' && *end != '\n') {
+        bool is_escape = end[0] == '\\' && end[1];
+        end += is_escape ? 2 : 1;
+    }
     return *end == '"' ? end + 1 : at + 1;
 }
 
@@ -156,6 +167,17 @@ char *explain_source(const char *path, const char *name)
     return cause;
 }
 
+// A character that could end or change the quoted name becomes '_'.
+static void write_line_directive(FILE *out, const char *name)
+{
+    fputs("#line 1 \"", out);
+    for (const char *c = name; *c; c++) {
+        bool is_special = *c == '"' || *c == '\\' || (uint8_t)*c < ' ';
+        fputc(is_special ? '_' : *c, out);
+    }
+    fputs("\"\n", out);
+}
+
 // nvcc passes file names through a shell, so it only ever sees a plain one; #line keeps the real name in messages.
 char *stage_source(const char *path, const char *name, const char *staged_path)
 {
@@ -164,15 +186,18 @@ char *stage_source(const char *path, const char *name, const char *staged_path)
     if (!text && errno == EFBIG)
         return format("%s is larger than %s, the limit for a source file.", name, size_words(SOURCE_LIMIT_BYTES).text);
     if (!text) return format("%s: %s", name, strerror(errno));
-    char *problem = misread(text, bytes, name), *staged;
-    size_t mark_bytes = starts_with(text, "\xef\xbb\xbf") ? 3 : 0, staged_bytes;
+
+    char *problem = misread(text, bytes, name);
+    size_t mark_bytes = starts_with(text, "\xef\xbb\xbf") ? 3 : 0; // a byte order mark is left out
+
+    char *staged;
+    size_t staged_bytes;
     FILE *out = open_memstream(&staged, &staged_bytes);
-    fputs("#line 1 \"", out);
-    for (const char *c = name; *c; c++) fputc(*c == '"' || *c == '\\' || (uint8_t)*c < ' ' ? '_' : *c, out);
-    fputs("\"\n", out);
+    write_line_directive(out, name);
     fwrite(text + mark_bytes, 1, bytes - mark_bytes, out);
     fputc('\n', out);
     fclose(out);
+
     if (!problem && !write_file(staged_path, staged, staged_bytes)) die("%s: %s", staged_path, strerror(errno));
     free(staged);
     free(text);

@@ -36,43 +36,74 @@ bool write_exactly(int descriptor, const void *data, size_t bytes)
     return true;
 }
 
+// Reads a regular file, and puts a zero byte after it. O_NONBLOCK keeps open from waiting if the path is a named pipe.
 char *read_file(const char *path, size_t limit_bytes, size_t *bytes)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0) return NULL;
+
     struct stat status = {0};
     char *data = NULL;
     int error = 0;
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) {
         error = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
-    else if ((size_t)status.st_size > limit_bytes)
+    } else if ((size_t)status.st_size > limit_bytes) {
         error = EFBIG;
-    else if (!read_exactly(file, data = allocate(status.st_size + 1), status.st_size))
-        error = EIO;
+    } else {
+        data = allocate(status.st_size + 1);
+        if (!read_exactly(file, data, status.st_size)) error = EIO;
+    }
     close(file);
+
     if (bytes) *bytes = status.st_size;
     if (!error) return data;
+
     free(data);
     errno = error;
     return NULL;
 }
 
+// Writes under another name and then renames, so that no reader sees half of the file.
 bool write_file(const char *path, const void *data, size_t bytes)
 {
     char *partial = format("%s.%d.partial", path, getpid());
     int file = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
     bool written = file >= 0 && write_exactly(file, data, bytes);
     if (file >= 0) close(file);
+
     written = written && rename(partial, path) == 0;
     if (!written && file >= 0) unlink(partial);
     free(partial);
     return written;
 }
 
+// Reads to the end, so that the writer never waits, but stops keeping the text once it has reached the limit.
+static void collect_output(int descriptor, char **output)
+{
+    size_t length;
+    FILE *text = open_memstream(output, &length);
+    for (;;) {
+        char piece[4096];
+        ssize_t count = read(descriptor, piece, sizeof piece);
+        if (count <= 0) break;
+        if (ftell(text) < COMMAND_OUTPUT_LIMIT_BYTES) fwrite(piece, 1, count, text);
+    }
+    fclose(text);
+}
+
+// Returns the exit status as a shell would: 128 plus the signal's number if a signal ended the child.
+static int wait_for_exit(pid_t child)
+{
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 int run_command(const char *const *arguments, char **output)
 {
     int ends[2] = {-1, -1};
     if (output && pipe2(ends, O_CLOEXEC) != 0) die("pipe: %s", strerror(errno));
+
     fflush(NULL);
     pid_t child = fork();
     if (child < 0) die("fork: %s", strerror(errno));
@@ -83,34 +114,33 @@ int run_command(const char *const *arguments, char **output)
         dprintf(STDERR_FILENO, "%s: %s\n", arguments[0], strerror(errno));
         _exit(127);
     }
+
     if (output) {
         close(ends[1]);
-        size_t length;
-        FILE *text = open_memstream(output, &length);
-        char piece[4096];
-        for (ssize_t count; (count = read(ends[0], piece, sizeof piece)) > 0;)
-            if (ftell(text) < COMMAND_OUTPUT_LIMIT_BYTES) fwrite(piece, 1, count, text);
-        fclose(text);
+        collect_output(ends[0], output);
         close(ends[0]);
     }
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return wait_for_exit(child);
 }
 
 const char *kit_root(void)
 {
     static char *path;
     if (path) return path;
+
     path = realpath("/proc/self/exe", NULL);
     if (!path) die("/proc/self/exe: %s", strerror(errno));
+
+    // Removes the program's name, and then its folder's.
     for (int level = 0; level < 2; level++) path[base_name(path) - path - 1] = '\0';
     return path;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
-    (void)status, (void)kind, (void)place;
+    (void)status;
+    (void)kind;
+    (void)place;
     remove(path);
     return 0;
 }
@@ -125,6 +155,7 @@ static LIST(struct scratch {
     pid_t owner;
 }) scratches;
 
+// A child made by fork inherits the list, and must leave its parent's folders alone.
 static void remove_scratches(void)
 {
     EACH (scratch, &scratches)
@@ -135,8 +166,9 @@ char *make_scratch_in(const char *folder)
 {
     char *path = format("%s/scratch-XXXXXX", folder);
     if (!mkdtemp(path)) die("cannot write in %s: %s", folder, strerror(errno));
+
     if (!scratches.count) atexit(remove_scratches);
-    PUSH(&scratches, {path, getpid()});
+    PUSH(&scratches, {.path = path, .owner = getpid()});
     return path;
 }
 

@@ -25,6 +25,7 @@ void append(char **text, const char *form, ...)
     va_start(arguments, form);
     char *tail = format_list(form, arguments);
     va_end(arguments);
+
     char *whole = format("%s%s", *text ? *text : "", tail);
     free(*text);
     free(tail);
@@ -38,7 +39,8 @@ bool starts_with(const char *text, const char *prefix)
 
 bool ends_with(const char *text, const char *suffix)
 {
-    size_t length = strlen(text), tail = strlen(suffix);
+    size_t length = strlen(text);
+    size_t tail = strlen(suffix);
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
@@ -56,6 +58,7 @@ struct words size_words(double bytes)
         snprintf(words.text, sizeof words.text, "%.0f byte%s", bytes, plural((uint64_t)bytes));
         return words;
     }
+
     size_t unit = 0;
     for (bytes /= 1024; bytes >= 1024 && unit + 1 < COUNT(units); unit++) bytes /= 1024;
     snprintf(words.text, sizeof words.text, "%.1f %s", bytes, units[unit]);
@@ -79,16 +82,23 @@ const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+// The first byte gives the length. Each later byte must be of the form 10xxxxxx.
 size_t utf8_length(const char *text)
 {
     const uint8_t *c = (const uint8_t *)text;
     if (c[0] < 0x80) return 1;
     if (c[0] < 0xc2 || c[0] > 0xf4) return 0;
-    uint8_t lowest = c[0] == 0xe0 ? 0xa0 : c[0] == 0xf0 ? 0x90 : 0x80;
-    uint8_t highest = c[0] == 0xed ? 0x9f : c[0] == 0xf4 ? 0x8f : 0xbf;
-    if (c[1] < lowest || c[1] > highest) return 0;
-    size_t length = c[0] < 0xe0 ? 2 : c[0] < 0xf0 ? 3 : 4;
-    for (size_t i = 2; i < length; i++)
+
+    if (c[0] == 0xe0 && c[1] < 0xa0) return 0; // would fit in two bytes
+    if (c[0] == 0xf0 && c[1] < 0x90) return 0; // would fit in three bytes
+    if (c[0] == 0xed && c[1] > 0x9f) return 0; // a UTF-16 surrogate
+    if (c[0] == 0xf4 && c[1] > 0x8f) return 0; // beyond U+10FFFF
+
+    size_t length = 2;
+    if (c[0] >= 0xe0) length = 3;
+    if (c[0] >= 0xf0) length = 4;
+
+    for (size_t i = 1; i < length; i++)
         if ((c[i] & 0xc0) != 0x80) return 0;
     return length;
 }
@@ -127,7 +137,7 @@ void write_indented(FILE *out, int indent, const char *text)
             text += MAX(length, 1);
         }
         fputc('\n', out);
-        text += *text == '\n';
+        if (*text == '\n') text++;
     }
 }
 
