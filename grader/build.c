@@ -10,8 +10,9 @@ enum { COMPILER_LINES = 40, COMPILE_LIMIT_S = 180, COMPILE_LIMIT_KIB = 1536 << 1
 
 void remove_words(char *text, const char *words)
 {
-    for (size_t length = strlen(words); (text = strstr(text, words));)
-        memmove(text, text + length, strlen(text + length) + 1);
+    size_t length = strlen(words);
+    for (char *at = strstr(text, words); at; at = strstr(at, words))
+        memmove(at, at + length, strlen(at + length) + 1);
 }
 
 // The compiler's own words, without make's, and with nothing that differs from run to run.
@@ -19,7 +20,8 @@ static char *compiler_words(char *output, const char *scratch)
 {
     char *text = format("%s", "");
     int lines = 0;
-    for (char *rest = output, *line; (line = strsep(&rest, "\n"));) {
+    for (char *rest = output; rest;) {
+        char *line = strsep(&rest, "\n");
         if (scratch)
             remove_words(line, scratch);
 
@@ -34,7 +36,8 @@ static char *compiler_words(char *output, const char *scratch)
         if (temporary)
             line = strstr(temporary, "error");
 
-        if (lines++ < COMPILER_LINES)
+        lines++;
+        if (lines <= COMPILER_LINES)
             append(&text, "%s%.400s", *text ? "\n" : "", line);
     }
 

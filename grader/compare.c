@@ -1,9 +1,9 @@
-// Holds a driver's outputs against what was expected.
+// Compares the outputs that the test harness sent with the expected ones, and describes the first difference.
 #include "grader.h"
 
 enum { KEPT_OUTPUT_BYTES = 1 << 20, RECORD_LIMIT = 256, MOST_VALUES_TRACED = 1 << 16, FEWEST_VALUES_TRACED = 8 };
 #define LEAST_DEVICE_SHARE 0.9
-#define POISON UINT32_MAX
+#define POISON UINT32_MAX // the bits of an element that was never written
 
 // Written so that NaN is never close to anything.
 static bool is_right(const struct expectation *expected, const void *output, size_t i)
@@ -13,41 +13,59 @@ static bool is_right(const struct expectation *expected, const void *output, siz
     return fabs(((const float *)output)[i] - expected->floats.values[i]) <= expected->floats.tolerances[i];
 }
 
+// Such as "sum", "out[3]" or "c[1][2]". Only the first word of the output's name is used.
 static char *element_name(const struct expectation *expected, size_t i)
 {
-    size_t columns = expected->layout.columns, index = i + expected->layout.first_index;
+    size_t columns = expected->layout.columns;
+    size_t index = i + expected->layout.first_index;
     int length = (int)strcspn(expected->name, " ");
-    if (expected->count == 1 && !index && !columns)
+
+    if (columns)
+        return format("%.*s[%zu][%zu]", length, expected->name, index / columns, index % columns);
+    if (expected->count == 1 && index == 0)
         return format("%.*s", length, expected->name);
-    return columns ? format("%.*s[%zu][%zu]", length, expected->name, index / columns, index % columns)
-                   : format("%.*s[%zu]", length, expected->name, index);
+    return format("%.*s[%zu]", length, expected->name, index);
 }
 
+static char *describe_wrong_element(const struct expectation *expected, const void *output, size_t i)
+{
+    char *text = element_name(expected, i);
+    const char *when = expected->name + strcspn(expected->name, " "); // such as " on the second call"
+
+    if (((const uint32_t *)output)[i] == POISON)
+        append(&text, " was never written%s.", when);
+    else if (expected->ints)
+        append(&text, " is %d%s, and should be %d.", ((const int *)output)[i], when, expected->ints[i]);
+    else
+        append(&text, " is %.8g%s, and should be %.8g.", ((const float *)output)[i], when, expected->floats.values[i]);
+    return text;
+}
+
+// What is wrong with one output, or NULL.
 static char *compare_output(struct records outputs, const struct expectation *expected)
 {
     size_t bytes;
     const void *output = find_record(outputs, expected->name, &bytes);
     if (!output || bytes != expected->count * 4)
         return format("the driver sent no output called %s.", expected->name);
-    size_t wrong = 0, first = 0, last = 0;
+
+    size_t wrong = 0;
+    size_t first = 0;
+    size_t last = 0;
     for (size_t i = 0; i < expected->count; i++) {
         if (is_right(expected, output, i))
             continue;
-        if (!wrong++)
+
+        if (wrong == 0)
             first = i;
         last = i;
+        wrong++;
     }
-    if (!wrong)
+    if (wrong == 0)
         return NULL;
-    char *text = element_name(expected, first), *last_name = element_name(expected, last);
-    const char *when = expected->name + strcspn(expected->name, " ");
-    if (((const uint32_t *)output)[first] == POISON)
-        append(&text, " was never written%s.", when);
-    else if (expected->ints)
-        append(&text, " is %d%s, and should be %d.", ((const int *)output)[first], when, expected->ints[first]);
-    else
-        append(&text, " is %.8g%s, and should be %.8g.", ((const float *)output)[first], when,
-               expected->floats.values[first]);
+
+    char *text = describe_wrong_element(expected, output, first);
+    char *last_name = element_name(expected, last);
     if (wrong == expected->count && wrong > 1)
         append(&text, " All %zu elements are wrong.", wrong);
     else if (wrong > 1)
@@ -89,37 +107,72 @@ static bool is_made_on_host(const struct origins *origins, const uint32_t *outpu
     return distinct >= FEWEST_VALUES_TRACED && from_device < LEAST_DEVICE_SHARE * distinct;
 }
 
-void receive_outputs(struct trial *trial, int descriptor)
+// Copies the small outputs, which judges may ask for later. The times of the regions are among them.
+static void keep_small_outputs(struct trial_state *state, struct records outputs)
 {
-    struct trial_state *state = trial->state;
-    struct records outputs = map_records(descriptor);
-    for (const struct record_header *header = NULL;
-         (header = next_record(outputs, header)) && state->outputs.count < RECORD_LIMIT;) {
+    const struct record_header *header = next_record(outputs, NULL);
+    for (; header && state->outputs.count < RECORD_LIMIT; header = next_record(outputs, header)) {
         if (header->bytes > KEPT_OUTPUT_BYTES)
             continue;
-        PUSH(&state->outputs, {format("%s", header->name), duplicate(header + 1, header->bytes), header->bytes});
+
+        const char *name = format("%s", header->name);
+        const void *data = header + 1;
+        PUSH(&state->outputs, {.name = name, .data = duplicate(data, header->bytes), .bytes = header->bytes});
+
         if (starts_with(header->name, TIME_PREFIX) && header->bytes == sizeof(double))
-            PUSH(&state->timings, {LAST(&state->outputs)->name + strlen(TIME_PREFIX), *(const double *)(header + 1)});
+            PUSH(&state->timings, {.region = name + strlen(TIME_PREFIX), .time_us = *(const double *)data});
     }
-    state->has_finished = find_record(outputs, FINISHED_RECORD, NULL);
-    EACH (expected, &state->expectations)
-        if (!trial->mismatch)
-            trial->mismatch = compare_output(outputs, expected);
+}
+
+static void add_to_checksum(struct trial_state *state, struct records outputs)
+{
     EACH (expected, &state->expectations) {
         size_t bytes;
         const void *output = find_record(outputs, expected->name, &bytes);
-        if (parameter(trial, "checksum"))
-            state->checksum = state->checksum * 31 + hash_bytes(output, bytes);
-
-        bool is_traced = state->origins && state->traces_values && !trial->mismatch && !state->made_on_host;
-        if (is_traced && is_made_on_host(state->origins, output, expected->count))
-            state->made_on_host = format("%s", expected->name);
+        state->checksum = state->checksum * 31 + hash_bytes(output, bytes);
     }
-    state->has_kept_input = state->origins && state->traces_values && share_of_input_sent(state->origins) < 0.5;
-    unmap_records(&outputs);
+}
+
+// The name of the first output whose values the device did not compute, or NULL.
+static char *output_made_on_host(const struct trial_state *state, struct records outputs)
+{
+    EACH (expected, &state->expectations) {
+        const void *output = find_record(outputs, expected->name, NULL);
+        if (is_made_on_host(state->origins, output, expected->count))
+            return format("%s", expected->name);
+    }
+    return NULL;
+}
+
+// Frees the large arrays, which nothing needs after the comparison.
+static void free_case_data(struct trial_state *state)
+{
     free(state->origins);
     state->origins = NULL;
     CLEAR(&state->expectations);
     CLEAR(&state->inputs);
     arena_free(&state->arena);
+}
+
+void receive_outputs(struct trial *trial, int descriptor)
+{
+    struct trial_state *state = trial->state;
+    struct records outputs = map_records(descriptor);
+    keep_small_outputs(state, outputs);
+    state->has_finished = find_record(outputs, FINISHED_RECORD, NULL);
+
+    EACH (expected, &state->expectations)
+        if (!trial->mismatch)
+            trial->mismatch = compare_output(outputs, expected);
+
+    if (parameter(trial, "checksum"))
+        add_to_checksum(state, outputs);
+
+    bool is_traced = state->origins && state->traces_values;
+    if (is_traced && !trial->mismatch && !state->made_on_host)
+        state->made_on_host = output_made_on_host(state, outputs);
+    state->has_kept_input = is_traced && share_of_input_sent(state->origins) < 0.5;
+
+    unmap_records(&outputs);
+    free_case_data(state);
 }

@@ -1,4 +1,5 @@
-// A case's inputs, and what is expected of its outputs.
+// Makes a case's inputs, and stores what is expected of its outputs. A lab's prepare function calls most of these.
+// The inputs are random, but they depend only on the seed and the case's parameters, so every run can be repeated.
 #include "grader.h"
 
 #include <errno.h>
@@ -7,9 +8,10 @@
 struct trial *prepare_trial(const struct lab *lab, const char *parameters, uint64_t seed)
 {
     struct trial *trial = allocate(sizeof *trial);
-    *trial = (struct trial){parameters, .state = allocate(sizeof *trial->state)};
+    *trial = (struct trial){.parameters = parameters, .state = allocate(sizeof *trial->state)};
     trial->state->random = seed ^ hash_bytes(parameters, strlen(parameters));
-    PUSH(&trial->state->inputs, {PARAMETERS_RECORD, parameters, strlen(parameters) + 1});
+
+    PUSH(&trial->state->inputs, {.name = PARAMETERS_RECORD, .data = parameters, .bytes = strlen(parameters) + 1});
     lab->prepare(trial);
     return trial;
 }
@@ -49,39 +51,47 @@ static const char *keep_name(struct trial *trial, const char *name)
 void *new_input(struct trial *trial, const char *name, size_t bytes)
 {
     void *data = arena_allocate(&trial->state->arena, bytes);
-    PUSH(&trial->state->inputs, {keep_name(trial, name), data, bytes});
+    PUSH(&trial->state->inputs, {.name = keep_name(trial, name), .data = data, .bytes = bytes});
     return data;
 }
 
 float *random_floats(struct trial *trial, const char *name, size_t count, float low, float high)
 {
     float *values = new_input(trial, name, count * sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = low + (high - low) * (float)(random_bits(trial) >> 40) * 0x1p-24f;
+    for (size_t i = 0; i < count; i++) {
+        float steps = (float)(random_bits(trial) >> 40); // 24 bits, which a float holds exactly
+        values[i] = low + (high - low) * steps * 0x1p-24f;
+    }
     return values;
 }
 
 int *random_ints(struct trial *trial, const char *name, size_t count, int low, int high)
 {
     int *values = new_input(trial, name, count * sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        values[i] = (int)(low + (int64_t)((random_bits(trial) >> 32) * ((int64_t)high - low + 1) >> 32));
+    int64_t choices = (int64_t)high - low + 1;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t fraction = random_bits(trial) >> 32; // in units of 2^-32
+        int64_t offset = (int64_t)((fraction * choices) >> 32);
+        values[i] = (int)(low + offset);
+    }
     return values;
 }
 
 struct expected expect_floats(struct trial *trial, const char *name, size_t count, struct layout layout)
 {
     struct arena *arena = &trial->state->arena;
-    struct expected expected = {arena_allocate(arena, count * sizeof(double)),
-                                arena_allocate(arena, count * sizeof(float))};
-    PUSH(&trial->state->expectations, {keep_name(trial, name), count, layout, expected});
+    struct expected expected = {.values = arena_allocate(arena, count * sizeof(double)),
+                                .tolerances = arena_allocate(arena, count * sizeof(float))};
+    PUSH(&trial->state->expectations,
+         {.name = keep_name(trial, name), .count = count, .layout = layout, .floats = expected});
     return expected;
 }
 
 int *expect_ints(struct trial *trial, const char *name, size_t count, struct layout layout)
 {
     int *values = arena_allocate(&trial->state->arena, count * sizeof *values);
-    PUSH(&trial->state->expectations, {keep_name(trial, name), count, layout, .ints = values});
+    PUSH(&trial->state->expectations,
+         {.name = keep_name(trial, name), .count = count, .layout = layout, .ints = values});
     return values;
 }
 

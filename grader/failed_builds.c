@@ -23,7 +23,7 @@ static char *find_match(const char *text, const char *pattern)
 bool names_a_mistake(const struct grading *grading, const char *words)
 {
     const char *name = base_name(grading->options->shown_file);
-    for (const char *at = words; (at = strstr(at, name)); at++) {
+    for (const char *at = strstr(words, name); at; at = strstr(at + 1, name)) {
         char *line = duplicate(at + strlen(name), strcspn(at + strlen(name), "\n"));
         bool is_error = find_match(line, "^([(:][0-9:]+\\)?: (fatal |catastrophic )?error)");
         free(line);

@@ -154,7 +154,7 @@ struct trial_state {
         const char *region;
         double time_us;
     })
-    timings; // as the driver gave them
+    timings; // as the test harness gave them
     bool has_finished;
     uint64_t checksum; // of the expected outputs, if the case asks for it
     char *printed;

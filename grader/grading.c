@@ -1,12 +1,19 @@
 // Goes through a lab's checks in order, running each case when a check first needs it.
 #include "grader.h"
 
+// Whether `word` is one of `words`, which are separated by spaces and may be NULL.
 bool has_word(const char *words, const char *word)
 {
     size_t length = strlen(word);
-    for (const char *at = words; at && length && (at = strstr(at, word)); at++)
-        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+    if (!words || length == 0)
+        return false;
+
+    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word)) {
+        bool starts_word = at == words || at[-1] == ' ';
+        bool ends_word = at[length] == '\0' || at[length] == ' ';
+        if (starts_word && ends_word)
             return true;
+    }
     return false;
 }
 
@@ -95,6 +102,8 @@ static void look_for_leaks(struct grading *grading, struct result *result)
     result->is_only_leak = result->verdict.credit < 1;
 }
 
+// A check whose needs have not passed scores nothing. It is shown as failed if it found a fault, and otherwise as
+// skipped.
 static struct result run_check(struct grading *grading, const struct check *check)
 {
     struct result result = {.check = check, .status = SKIPPED, .verdict = {.credit = 1, .grading = grading}};
@@ -103,10 +112,10 @@ static struct result run_check(struct grading *grading, const struct check *chec
     if (check->judge != judge_leaks)
         judge_cases(grading, check, &result.verdict, !need);
     look_for_leaks(grading, &result);
-    if (need)
+    if (need) {
         result.is_only_leak = false;
-    if (need)
         result.verdict.modelled_us = 0;
+    }
 
     if (grading->status != GRADED) {
         result.verdict = (struct verdict){.message = format("There is no program to check.")};
@@ -122,6 +131,7 @@ static struct result run_check(struct grading *grading, const struct check *chec
     return result;
 }
 
+// Marks one answer: chooses the device, builds the lab's files and the answer, and runs every check.
 struct grading *grade(const struct options *options, struct lab_entry *entry)
 {
     struct grading *grading = allocate(sizeof *grading);
@@ -150,7 +160,8 @@ struct grading *grade(const struct options *options, struct lab_entry *entry)
 
     // Tools that read only the checks still learn why there is nothing to mark.
     if (grading->status == COMPILE_ERROR)
-        grading->results.items[0] = (struct result){lab->checks, FAILED, .verdict.message = grading->message};
+        grading->results.items[0] =
+            (struct result){.check = lab->checks, .status = FAILED, .verdict.message = grading->message};
 
     show_progress("%s", "");
     return grading;

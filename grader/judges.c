@@ -19,8 +19,9 @@ static void check_repeats(struct verdict *verdict, struct trial *trial)
     EACH (timing, &trial->state->timings) {
         struct counts once = counts_in(trial, timing->region);
         struct counts all = counts_in(again, timing->region);
-        if (all.global_load_requests + all.global_store_requests >=
-            2 * (once.global_load_requests + once.global_store_requests))
+        uint64_t requests_once = once.global_load_requests + once.global_store_requests;
+        uint64_t requests_in_all = all.global_load_requests + all.global_store_requests;
+        if (requests_in_all >= 2 * requests_once)
             continue;
 
         fail_check(verdict, NOWHERE,
@@ -53,7 +54,11 @@ static void report_findings(struct verdict *verdict, const struct trial *trial, 
 {
     size_t count = 0;
     EACH (finding, &trial->record->findings->list) {
-        if (is_leak(finding) != wants_leaks || count++ >= FINDINGS_SHOWN)
+        if (is_leak(finding) != wants_leaks)
+            continue;
+
+        count++;
+        if (count > FINDINGS_SHOWN)
             continue;
 
         char *text = finding_text(finding);

@@ -10,9 +10,11 @@ static long choose_rows(struct trial *trial, long m, double products_per_row, lo
 {
     long count = MIN(m, MAX(LEAST_SAMPLED_ROWS, (long)(PRODUCT_BUDGET / products_per_row)));
     for (long band = 0; band < count; band++) {
-        long start = band * m / count, end = (band + 1) * m / count;
+        long start = band * m / count;
+        long end = (band + 1) * m / count;
         rows[band] = start + (long)(random_bits(trial) % (uint64_t)(end - start));
     }
+
     rows[0] = 0;
     rows[count - 1] = m - 1;
     return count;
@@ -38,44 +40,75 @@ static void multiply_by_panel(const float *row, const double *panel, long k, dou
     memcpy(out, sums, width * sizeof *out);
 }
 
+// The product c = a b, and the rows of it that are compared.
+struct product {
+    long n;
+    long k;
+    const float *a;
+    const float *b;
+    struct expected c;
+
+    long row_count;
+    long *rows;
+    double *row_lengths; // of those rows of a
+};
+
+// Fills in the values and tolerances of the chosen rows, for the panel whose first column is `left`.
+static void expect_panel(const struct product *product, double *panel, long left)
+{
+    long n = product->n;
+    long k = product->k;
+    long width = MIN(PANEL_COLUMNS, n - left);
+    for (long i = 0; i < k; i++)
+        for (long j = 0; j < width; j++)
+            panel[i * PANEL_COLUMNS + j] = product->b[i * n + left + j];
+
+    // The length of a row times that of a column bounds the sum of their products' absolute values.
+    double column_shares[PANEL_COLUMNS];
+    for (long j = 0; j < width; j++)
+        column_shares[j] = sum_tolerance(k, length_of(product->b + left + j, k, n));
+
+    for (long r = 0; r < product->row_count; r++) {
+        long row = product->rows[r];
+        long first = row * n + left;
+        multiply_by_panel(product->a + row * k, panel, k, product->c.values + first, width);
+        for (long j = 0; j < width; j++)
+            product->c.tolerances[first + j] = (float)(product->row_lengths[r] * column_shares[j]);
+    }
+}
+
 void prepare_matmul(struct trial *trial)
 {
-    long m = parameter(trial, "m"), n = parameter(trial, "n"), k = parameter(trial, "k");
+    long m = parameter(trial, "m");
+    long n = parameter(trial, "n");
+    long k = parameter(trial, "k");
     if (m < 1 || n < 1 || k < 1)
         die("m, n and k must each be at least 1.");
     if ((double)m * k > ELEMENT_LIMIT || (double)k * n > ELEMENT_LIMIT || (double)m * n > ELEMENT_LIMIT)
         die("No matrix may have more than %.0f elements.", ELEMENT_LIMIT);
-    const float *a = random_floats(trial, "a", m * k, -1, 1), *b = random_floats(trial, "b", k * n, -1, 1);
-    struct expected c = expect_floats(trial, "c", m * n, (struct layout){.columns = n});
+
+    struct product product = {.n = n, .k = k};
+    product.a = random_floats(trial, "a", m * k, -1, 1);
+    product.b = random_floats(trial, "b", k * n, -1, 1);
+    product.c = expect_floats(trial, "c", m * n, (struct layout){.columns = n});
+
     // An infinite tolerance still rejects NaN, which is what an element that was never written holds.
     for (long i = 0; i < m * n; i++)
-        c.tolerances[i] = INFINITY;
+        product.c.tolerances[i] = INFINITY;
 
-    long *rows = allocate(m * sizeof *rows), row_count = choose_rows(trial, m, (double)n * k, rows);
-    double *row_lengths = allocate(row_count * sizeof *row_lengths);
-    for (long r = 0; r < row_count; r++)
-        row_lengths[r] = length_of(a + rows[r] * k, k, 1);
+    product.rows = allocate(m * sizeof *product.rows);
+    product.row_count = choose_rows(trial, m, (double)n * k, product.rows);
+    product.row_lengths = allocate(product.row_count * sizeof *product.row_lengths);
+    for (long r = 0; r < product.row_count; r++)
+        product.row_lengths[r] = length_of(product.a + product.rows[r] * k, k, 1);
 
     double *panel = allocate(k * PANEL_COLUMNS * sizeof *panel);
-    for (long left = 0; left < n; left += PANEL_COLUMNS) {
-        long width = MIN(PANEL_COLUMNS, n - left);
-        for (long i = 0; i < k; i++)
-            for (long j = 0; j < width; j++)
-                panel[i * PANEL_COLUMNS + j] = b[i * n + left + j];
-        // The length of a row times that of a column bounds the sum of their products' absolute values.
-        double column_shares[PANEL_COLUMNS];
-        for (long j = 0; j < width; j++)
-            column_shares[j] = sum_tolerance(k, length_of(b + left + j, k, n));
-        for (long r = 0; r < row_count; r++) {
-            long first = rows[r] * n + left;
-            multiply_by_panel(a + rows[r] * k, panel, k, c.values + first, width);
-            for (long j = 0; j < width; j++)
-                c.tolerances[first + j] = (float)(row_lengths[r] * column_shares[j]);
-        }
-    }
+    for (long left = 0; left < n; left += PANEL_COLUMNS)
+        expect_panel(&product, panel, left);
+
     free(panel);
-    free(row_lengths);
-    free(rows);
+    free(product.row_lengths);
+    free(product.rows);
 }
 
 struct work_needed matmul_work(const struct trial *trial, const char *region)

@@ -1,11 +1,11 @@
-// The command line.
+// Reads the command line into a struct options. A mistake in it ends the program with a message.
 #include "grader.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-static const char *const devices[] = {"auto", "sim", "gpu", NULL}, *const formats[] = {"text", "json", "tap",
-                                                                                       "gradescope", NULL};
+static const char *const devices[] = {"auto", "sim", "gpu", NULL};
+static const char *const formats[] = {"text", "json", "tap", "gradescope", NULL};
 
 static _Noreturn void usage(void)
 {
@@ -29,14 +29,16 @@ static _Noreturn void usage(void)
     exit(0);
 }
 
+// The index of the word among the names, which end with NULL.
 static int choice(const char *option, const char *word, const char *const *names)
 {
-    char *list = NULL;
-    for (int i = 0; names[i]; i++) {
+    for (int i = 0; names[i]; i++)
         if (strcasecmp(word, names[i]) == 0)
-            return free(list), i;
-        append(&list, "%s%s", !i ? "" : names[i + 1] ? ", " : " or ", names[i]);
-    }
+            return i;
+
+    char *list = format("%s", names[0]);
+    for (int i = 1; names[i]; i++)
+        append(&list, "%s%s", names[i + 1] ? ", " : " or ", names[i]);
     die("%s must be %s, not \"%s\".", option, list, word);
 }
 
@@ -71,22 +73,27 @@ static char *absolute(const char *path)
     return *path == '/' ? format("%s", path) : format("%s/%s", get_current_dir_name(), path);
 }
 
+// Returns whether this is an option that takes a value.
 static bool parse_valued(struct options *options, const char *option, const char *value)
 {
     if (!has_word("--file --device --model --seed --format --class --out --roster --jobs --share --scratch", option))
         return false;
     if (!value || !*value || starts_with(value, "--"))
         die("%s needs a value.", option);
+
     if (strcmp(option, "--file") == 0)
         options->file = absolute(value);
     if (strcmp(option, "--device") == 0)
         options->device = device_named(option, value);
     if (strcmp(option, "--model") == 0)
         options->card = card_named(option, value);
-    if (strcmp(option, "--seed") == 0)
-        options->seed = whole_number(option, value, 0, (1ull << 53) - 1), options->has_seed = true;
     if (strcmp(option, "--format") == 0)
         options->format = choice(option, value, formats);
+    if (strcmp(option, "--seed") == 0) {
+        options->seed = whole_number(option, value, 0, (1ull << 53) - 1);
+        options->has_seed = true;
+    }
+
     if (strcmp(option, "--class") == 0)
         options->class_path = absolute(value);
     if (strcmp(option, "--out") == 0)
@@ -126,49 +133,89 @@ static void check_combination(const struct options *options)
         die("--hint and --watch write only text.");
 }
 
+// Returns whether this is an option that takes no value.
+static bool parse_flag(struct options *options, const char *option)
+{
+    const struct {
+        const char *name;
+        bool *flag;
+    } flags[] = {
+        {.name = "--solution", .flag = &options->is_solution},
+        {.name = "--hint", .flag = &options->wants_hint},
+        {.name = "--watch", .flag = &options->wants_watch},
+        {.name = "--plot", .flag = &options->wants_plot},
+        {.name = "--rubric", .flag = &options->wants_rubric},
+        {.name = "--slurm", .flag = &options->uses_slurm},
+        {.name = "--gpus", .flag = &options->wants_gpu_nodes},
+        {.name = "--no-sandbox", .flag = &options->is_unsandboxed},
+        {.name = "--gradebook", .flag = &options->wants_gradebook},
+        {.name = "--leaderboard", .flag = &options->wants_leaderboard},
+    };
+
+    for (size_t i = 0; i < COUNT(flags); i++) {
+        if (strcmp(option, flags[i].name) == 0) {
+            *flags[i].flag = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+// A word that is not an option names a lab, or a folder of marks for the gradebook.
+static void parse_operand(struct options *options, const char *word)
+{
+    if (options->wants_gradebook)
+        PUSH(&options->marked_folders, absolute(word));
+    else if (options->lab_word && access(word, F_OK) == 0)
+        die("To mark %s, put --file before it, or --class if it holds a whole class.", word);
+    else if (options->lab_word)
+        die("Name one lab at a time, not \"%s\" and \"%s\".", options->lab_word, word);
+    else
+        options->lab_word = word;
+}
+
+// Returns how many words were used: two for "--seed 5", and one for "--seed=5" and for everything else.
+static int parse_argument(struct options *options, char **words)
+{
+    char *word = words[0];
+    char *equals = starts_with(word, "--") ? strchr(word, '=') : NULL;
+    if (equals)
+        *equals = '\0';
+
+    if (parse_flag(options, word)) {
+        if (equals)
+            die("%s takes no value.", word);
+        return 1;
+    }
+
+    if (strcmp(word, "--doctor") == 0)
+        die("--doctor goes by itself: ./grade --doctor");
+    if (has_word("--help -h", word))
+        usage();
+
+    const char *value = equals ? equals + 1 : words[1];
+    if (parse_valued(options, word, value))
+        return equals ? 1 : 2;
+
+    if (*word == '-')
+        die("There is no option %s. See ./grade --help", word);
+    parse_operand(options, word);
+    return 1;
+}
+
 struct options parse_options(char **words)
 {
     struct options options = {.seed = 1, .card = cards};
     read_settings(&options);
-    const struct {
-        const char *name;
-        bool *flag;
-    } flags[] = {{"--solution", &options.is_solution},      {"--hint", &options.wants_hint},
-                 {"--watch", &options.wants_watch},         {"--plot", &options.wants_plot},
-                 {"--rubric", &options.wants_rubric},       {"--slurm", &options.uses_slurm},
-                 {"--gpus", &options.wants_gpu_nodes},      {"--no-sandbox", &options.is_unsandboxed},
-                 {"--gradebook", &options.wants_gradebook}, {"--leaderboard", &options.wants_leaderboard}};
-    for (; *words && strcmp(*words, "--") != 0; words++) {
-        char *word = *words, *equals = starts_with(word, "--") ? strchr(word, '=') : NULL;
-        if (equals)
-            *equals = '\0';
-        bool is_known = false;
-        for (size_t i = 0; i < COUNT(flags); i++)
-            if (strcmp(word, flags[i].name) == 0)
-                is_known = *flags[i].flag = true;
-        if (is_known && equals)
-            die("%s takes no value.", word);
-        if (is_known)
-            continue;
-        if (strcmp(word, "--doctor") == 0)
-            die("--doctor goes by itself: ./grade --doctor");
-        if (has_word("--help -h", word))
-            usage();
-        if (parse_valued(&options, word, equals ? equals + 1 : words[1]))
-            words += !equals;
-        else if (*word == '-')
-            die("There is no option %s. See ./grade --help", word);
-        else if (options.wants_gradebook)
-            PUSH(&options.marked_folders, absolute(word));
-        else if (options.lab_word && access(word, F_OK) == 0)
-            die("To mark %s, put --file before it, or --class if it holds a whole class.", word);
-        else if (options.lab_word)
-            die("Name one lab at a time, not \"%s\" and \"%s\".", options.lab_word, word);
-        else
-            options.lab_word = word;
-    }
-    while (*words && *++words)
-        PUSH(&options.slurm_options, *words);
+
+    while (*words && strcmp(*words, "--") != 0)
+        words += parse_argument(&options, words);
+
+    // The words after "--" are for sbatch.
+    if (*words)
+        for (words++; *words; words++)
+            PUSH(&options.slurm_options, *words);
+
     check_combination(&options);
     return options;
 }

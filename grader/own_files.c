@@ -55,8 +55,9 @@ static char *add_file(struct search *search, const char *path, const char *name)
 static char *follow_include(struct search *search, const char *includer, char *wanted, const char **name)
 {
     *name = format("%s", wanted);
-    for (char *c = wanted; (c = strchr(c, '\\'));)
-        *c = '/';
+    for (char *c = wanted; *c; c++)
+        if (*c == '\\')
+            *c = '/';
 
     const char *short_name = base_name(wanted);
     bool is_labs = is_labs_header(search->entry, short_name);
@@ -81,6 +82,8 @@ static char *follow_include(struct search *search, const char *includer, char *w
     return add_file(search, path, short_name);
 }
 
+// Adds a file, with its #include lines rewritten, and then the headers that it includes. Returns what is wrong, or
+// NULL.
 static char *add_file(struct search *search, const char *path, const char *name)
 {
     size_t bytes;

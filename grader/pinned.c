@@ -5,47 +5,66 @@
 
 enum { SMALL_COPY_BYTES = 64 << 10 };
 
+// A call in the source that pins memory or copies pageable memory. Its bytes are added up over all the times that it
+// runs, since many small copies are as slow as one large one.
+struct culprit {
+    const struct operation *first;
+    double bytes;
+};
+
+struct culprits {
+    struct culprit *items;
+    size_t count, capacity;
+};
+
+static void add_to_culprits(struct culprits *culprits, const struct operation *operation)
+{
+    EACH (known, culprits) {
+        if (known->first->site == operation->site) {
+            known->bytes += (double)operation->bytes;
+            return;
+        }
+    }
+    PUSH(culprits, {.first = operation, .bytes = (double)operation->bytes});
+}
+
+static void report_culprit(struct verdict *verdict, const struct culprit *culprit, const char *region,
+                           const struct card *card)
+{
+    const struct operation *first = culprit->first;
+    struct location location = site_location(first->site);
+    struct words size = size_words(culprit->bytes);
+
+    if (first->kind == ALLOCATION) {
+        fail_check(verdict, location,
+                   "%s pins %s inside %s. That takes %s (modelled), more than it saves: pin once, in setup.",
+                   first->name, size.text, region, time_words(first->task.call_us).text);
+    } else if (first->direction == HOST_TO_HOST) {
+        fail_check(verdict, location, "%s was copied between host buffers. Use the pinned ones directly.", size.text);
+    } else {
+        bool is_upload = first->direction == TO_DEVICE;
+        const char *route = is_upload ? "to the device from" : "from the device to";
+        double pinned_gbs = is_upload ? card->to_device_gbs : card->to_host_gbs;
+        fail_check(verdict, location, "%s went %s pageable memory. The driver stages such copies: %.1f GB/s of %.1f.",
+                   size.text, route, card->pageable_gbs, pinned_gbs);
+    }
+}
+
 void judge_pinned(struct verdict *verdict, const struct check *check, struct trial *trial)
 {
+    struct culprits culprits = {0};
     struct operations operations = operations_in(trial, check->region);
-    const struct card *card = trial->record->card;
-    // Added up by line, since many small copies are as slow as one large one.
-    LIST(struct culprit {
-        struct operation *first;
-        double bytes;
-    })
-    culprits = {0};
     EACH (each, &operations) {
-        struct operation *operation = *each;
+        const struct operation *operation = *each;
         bool pins = operation->kind == ALLOCATION && (operation->memory == PINNED || operation->memory == REGISTERED);
-        if (!pins && (operation->kind != COPY || operation->memory != PAGEABLE))
-            continue;
-        struct culprit *culprit = NULL;
-        EACH (known, &culprits)
-            if (known->first->site == operation->site)
-                culprit = known;
-        if (!culprit)
-            *(culprit = APPEND(&culprits)) = (struct culprit){operation};
-        culprit->bytes += (double)operation->bytes;
+        bool copies_pageable = operation->kind == COPY && operation->memory == PAGEABLE;
+        if (pins || copies_pageable)
+            add_to_culprits(&culprits, operation);
     }
-    EACH (culprit, &culprits) {
-        const struct operation *first = culprit->first;
-        if (culprit->bytes < SMALL_COPY_BYTES)
-            continue;
-        struct words size = size_words(culprit->bytes);
-        if (first->kind == ALLOCATION)
-            fail_check(verdict, site_location(first->site),
-                       "%s pins %s inside %s. That takes %s (modelled), more than it saves: pin once, in setup.",
-                       first->name, size.text, check->region, time_words(first->task.call_us).text);
-        else if (first->direction == HOST_TO_HOST)
-            fail_check(verdict, site_location(first->site),
-                       "%s was copied between host buffers. Use the pinned ones directly.", size.text);
-        else
-            fail_check(verdict, site_location(first->site),
-                       "%s went %s pageable memory. The driver stages such copies: %.1f GB/s of %.1f.", size.text,
-                       first->direction == TO_DEVICE ? "to the device from" : "from the device to", card->pageable_gbs,
-                       first->direction == TO_DEVICE ? card->to_device_gbs : card->to_host_gbs);
-    }
+
+    EACH (culprit, &culprits)
+        if (culprit->bytes >= SMALL_COPY_BYTES)
+            report_culprit(verdict, culprit, check->region, trial->record->card);
     CLEAR(&culprits);
 }
 

@@ -46,7 +46,8 @@ static char *checked_parameters(const struct lab *lab, const char *group, char *
             group);
 
     char *parameters = NULL;
-    for (char *word; (word = strsep(&words, " \t"));) {
+    while (words) {
+        char *word = strsep(&words, " \t");
         if (!*word)
             continue;
 
@@ -74,8 +75,8 @@ const struct lab *add_private_cases(const struct lab *public, const char *text)
         PUSH(&cases, public->cases[i]);
 
     char *rest = format("%s", text);
-    char *line;
-    for (int number = 1; (line = strsep(&rest, "\n")); number++) {
+    for (int number = 1; rest; number++) {
+        char *line = strsep(&rest, "\n");
         line[strcspn(line, "#\r")] = '\0';
         line += strspn(line, " \t");
         if (!*line)

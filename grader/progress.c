@@ -16,9 +16,11 @@ struct progress {
 uint64_t source_hash(struct lab_entry *entry)
 {
     size_t bytes = 0;
-    char *name = source_name(entry), *path = format("%s/%s", entry->folder, name),
-         *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
+    char *name = source_name(entry);
+    char *path = format("%s/%s", entry->folder, name);
+    char *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
     uint64_t hash = text ? hash_bytes(text, bytes) : 0;
+
     free(text);
     free(path);
     free(name);
@@ -28,7 +30,10 @@ uint64_t source_hash(struct lab_entry *entry)
 static struct progress load(const struct lab_entry *entry)
 {
     struct progress progress = {0};
-    char *path = format("build/progress/%s", entry->name), *text = read_file(path, 4096, NULL), *at = text;
+    char *path = format("build/progress/%s", entry->name);
+    char *text = read_file(path, 4096, NULL);
+
+    char *at = text;
     if (text && strtol(at, &at, 10) == VERSION) {
         progress.score = (int)strtol(at, &at, 10);
         progress.max_score = (int)strtol(at, &at, 10);
@@ -47,6 +52,7 @@ static void store(const struct lab_entry *entry, struct progress progress)
     char *path = format("build/progress/%s", entry->name);
     char *text = format("%d %d %d %lx %d %s\n", VERSION, progress.score, progress.max_score, progress.hash,
                         progress.hints_shown, progress.hinted_check);
+
     mkdir("build/progress", 0777);
     write_file(path, text, strlen(text));
     free(path);
@@ -57,6 +63,7 @@ void save_progress(const struct grading *grading, uint64_t hash)
 {
     if (grading->status > COMPILE_ERROR || grading->options->file || grading->options->is_solution)
         return;
+
     struct progress progress = load(grading->entry);
     progress.score = grading->score;
     progress.max_score = grading->max_score;
@@ -64,35 +71,74 @@ void save_progress(const struct grading *grading, uint64_t hash)
     store(grading->entry, progress);
 }
 
+static const struct result *first_failure(const struct grading *grading)
+{
+    EACH (result, &grading->results)
+        if (result->status == FAILED)
+            return result;
+    return NULL;
+}
+
+static int count_hints(const struct check *check)
+{
+    int count = 0;
+    while (count < (int)COUNT(check->hints) && check->hints[count])
+        count++;
+    return count;
+}
+
+// Returns how many hints to show: one more than last time, or only the first if last time was about another check.
+static int reveal_next_hint(const struct lab_entry *entry, const struct check *check)
+{
+    struct progress progress = load(entry);
+    bool is_same_check = strcmp(progress.hinted_check, check->id) == 0;
+    int shown_before = is_same_check ? MAX(progress.hints_shown, 0) : 0;
+
+    progress.hints_shown = MIN(count_hints(check), shown_before + 1);
+    snprintf(progress.hinted_check, sizeof progress.hinted_check, "%s", check->id);
+    store(entry, progress);
+    return progress.hints_shown;
+}
+
 void print_hint(const struct grading *grading)
 {
-    const struct result *failed = NULL;
-    EACH (result, &grading->results)
-        if (!failed && result->status == FAILED)
-            failed = result;
+    const struct result *failed = first_failure(grading);
     if (grading->status != GRADED || !failed) {
         print_text(stdout, grading);
         return;
     }
+
     const struct check *check = failed->check;
-    struct progress progress = load(grading->entry);
-    int count = 0;
-    while (count < (int)COUNT(check->hints) && check->hints[count])
-        count++;
-    progress.hints_shown =
-        MIN(count, strcmp(progress.hinted_check, check->id) == 0 ? MAX(progress.hints_shown, 0) + 1 : 1);
-    snprintf(progress.hinted_check, sizeof progress.hinted_check, "%s", check->id);
-    store(grading->entry, progress);
+    int count = count_hints(check);
+    int shown = reveal_next_hint(grading->entry, check);
+
     printf("%s  the first check that fails: %s\n\n", grading->entry->name, check->title);
     print_wrapped(stdout, 4, failed->verdict.message ? failed->verdict.message : "");
-    for (int i = 0; i < progress.hints_shown; i++) {
+
+    for (int i = 0; i < shown; i++) {
         printf("\n  Hint %d of %d\n", i + 1, count);
         print_wrapped(stdout, 4, check->hints[i]);
     }
-    if (progress.hints_shown < count)
+    if (shown < count)
         printf("\n  For another: ./grade %s --hint\n", grading->entry->name);
 }
 
+// One line of the list of labs. `is_current` says that the file has not changed since it was marked.
+static void print_lab_progress(const struct lab_entry *entry, struct progress progress, bool is_current)
+{
+    printf("  %s  %-20s ", entry->name, base_name(entry->folder) + strlen("00-"));
+
+    int filled = progress.exists ? progress.score * BAR_COLUMNS / progress.max_score : 0;
+    for (int i = 0; i < BAR_COLUMNS; i++)
+        putchar(i < filled ? '#' : '.');
+
+    if (progress.exists)
+        printf("  %3d/%d%s\n", progress.score, progress.max_score, is_current ? "" : "  edited since");
+    else
+        puts("  not graded yet");
+}
+
+// Lists every lab with its last mark, and names the first one that is not done.
 int print_course(void)
 {
     struct lab_entries labs = list_labs();
@@ -100,19 +146,16 @@ int print_course(void)
     int done = 0;
     EACH (entry, &labs) {
         struct progress progress = load(entry);
-        bool is_current = progress.hash == source_hash(entry),
-             is_done = progress.exists && is_current && progress.score == progress.max_score;
-        printf("  %s  %-20s ", entry->name, base_name(entry->folder) + strlen("00-"));
-        for (int i = 0; i < BAR_COLUMNS; i++)
-            putchar(progress.exists && (i + 1) * progress.max_score <= progress.score * BAR_COLUMNS ? '#' : '.');
-        if (progress.exists)
-            printf("  %3d/%d%s\n", progress.score, progress.max_score, is_current ? "" : "  edited since");
-        else
-            puts("  not graded yet");
-        done += is_done;
-        if (!is_done && !next)
+        bool is_current = progress.hash == source_hash(entry);
+        print_lab_progress(entry, progress, is_current);
+
+        bool is_done = progress.exists && is_current && progress.score == progress.max_score;
+        if (is_done)
+            done++;
+        else if (!next)
             next = entry;
     }
+
     printf("\n  %d of %zu done.", done, labs.count);
     if (next)
         printf(" Next: read %s/README.md, then ./grade %s", next->folder, next->name);

@@ -13,11 +13,11 @@ struct lab_case {
     bool is_private;        // it comes from the instructor's private-cases.txt
 };
 
-// One run of the driver on one case.
+// One run of the test harness on one case.
 struct trial {
     const char *parameters;
     const struct record *record; // the simulator's; NULL on a GPU
-    const char *problem;         // why the driver did not finish, or NULL
+    const char *problem;         // why the test harness did not finish, or NULL
     const char *mismatch;        // what is wrong with the outputs, or NULL
     struct trial *on_gpu;        // the same case on a real card, if marks come from one
     struct trial *yardsticks;    // the same case in the program that times them; run when first needed

@@ -71,7 +71,8 @@ void read_settings(struct options *options)
         die("course.conf is saved as UTF-16, or is not text. Save it as UTF-8.");
 
     char *rest = text && starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
-    for (char *line; (line = strsep(&rest, "\r\n"));) {
+    while (rest) {
+        char *line = strsep(&rest, "\r\n");
         line[strcspn(line, "#")] = '\0';
         char *name = strtok(line, " \t=:");
         char *value = strtok(NULL, " \t=:\"'");

@@ -27,18 +27,25 @@ void prepare_stencil(struct trial *trial, const char *suffix)
     long n = parameter(trial, "n");
     if (n < WIDTH)
         die("n must be at least %d.", WIDTH);
-    char *names[] = {format("in%s", suffix), format("weights%s", suffix), format("out%s", suffix)};
-    const float *in = random_floats(trial, names[0], n, 0.5f, 100),
-                *weights = random_floats(trial, names[1], WIDTH, 0.5f, 1.5f);
-    struct expected out = expect_floats(trial, names[2], n - 2L * RADIUS, (struct layout){RADIUS});
-    for (long i = 0; i < n - 2L * RADIUS; i += PIECE)
-        sum_piece(out.values + i, in + i, weights, (int)MIN(PIECE, n - 2L * RADIUS - i));
+    long outputs = n - 2L * RADIUS;
 
+    char *in_name = format("in%s", suffix);
+    char *weights_name = format("weights%s", suffix);
+    char *out_name = format("out%s", suffix);
+    const float *in = random_floats(trial, in_name, n, 0.5f, 100);
+    const float *weights = random_floats(trial, weights_name, WIDTH, 0.5f, 1.5f);
+    struct expected out = expect_floats(trial, out_name, outputs, (struct layout){.first_index = RADIUS});
+    free(in_name);
+    free(weights_name);
+    free(out_name);
+
+    for (long i = 0; i < outputs; i += PIECE)
+        sum_piece(out.values + i, in + i, weights, (int)MIN(PIECE, outputs - i));
+
+    // Every term is positive, so an output is also the sum of its terms' absolute values.
     float share = sum_tolerance(WIDTH, 1);
-    for (long i = 0; i < n - 2L * RADIUS; i++)
+    for (long i = 0; i < outputs; i++)
         out.tolerances[i] = share * (float)out.values[i];
-    for (size_t i = 0; i < COUNT(names); i++)
-        free(names[i]);
 }
 
 void expect_stencil_work(struct trial *trial, const char *region, int calls)

@@ -26,7 +26,7 @@ static const char *fill_in(const struct lab *lab, const struct check *check, con
 
     char *filled = format("%s", text);
     for (size_t i = 0; i < COUNT(blanks); i++) {
-        for (char *at; (at = strstr(filled, blanks[i].name));) {
+        for (char *at = strstr(filled, blanks[i].name); at; at = strstr(filled, blanks[i].name)) {
             char *next = format("%.*s", (int)(at - filled), filled);
             append(&next, blanks[i].form, blanks[i].value);
             append(&next, "%s", at + strlen(blanks[i].name));

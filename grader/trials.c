@@ -5,18 +5,22 @@
 
 enum { GPU_REPEATS = 9, COULD_NOT_START = 127 };
 
+// The parameters that `overrides` does not name, and then the overrides.
 char *merge_parameters(const char *parameters, const char *overrides)
 {
-    char *text = format("%s", ""), *copy = format("%s", parameters);
-    for (char *rest = copy, *word; (word = strsep(&rest, " "));) {
+    char *text = format("%s", "");
+    char *copy = format("%s", parameters);
+    for (char *rest = copy; rest;) {
+        char *word = strsep(&rest, " ");
         char *name = format("%.*s", (int)strcspn(word, "="), word);
         if (*word && !find_parameter(overrides, name))
             append(&text, "%s%s", *text ? " " : "", word);
         free(name);
     }
+    free(copy);
+
     if (*overrides)
         append(&text, "%s%s", *text ? " " : "", overrides);
-    free(copy);
     return text;
 }
 
@@ -98,21 +102,32 @@ struct trial *run_case(struct grading *grading, size_t index)
     return trial;
 }
 
-// Once for each part of a lab, on a small case: the part is the case's group and its words, without its numbers.
-const struct trial *repeat_case(struct grading *grading, struct trial *trial)
+// Names the part of a lab that a case tests: the case's group, and its parameters without their digits.
+static char *part_name(const char *group, const char *parameters)
 {
-    const struct lab *lab = grading->entry->lab;
-    size_t index = 0;
-    while (index < lab->case_count && grading->trials[index] != trial)
-        index++;
-    if (trial->state->repeated || index == lab->case_count || lab->cases[index].on_gpu || !trial->state->timings.count)
-        return trial->state->repeated;
-    char *part = format("%s %s", lab->cases[index].group, trial->parameters),
-         *end = part + strlen(lab->cases[index].group);
+    char *part = format("%s %s", group, parameters);
+    char *end = part + strlen(group);
     for (const char *c = end; *c; c++)
         if (!isdigit((unsigned char)*c))
             *end++ = *c;
     *end = '\0';
+    return part;
+}
+
+// Runs a case again with its timed regions repeated. This is done once for each part of a lab, on a small case.
+const struct trial *repeat_case(struct grading *grading, struct trial *trial)
+{
+    if (trial->state->repeated)
+        return trial->state->repeated;
+
+    const struct lab *lab = grading->entry->lab;
+    size_t index = 0;
+    while (index < lab->case_count && grading->trials[index] != trial)
+        index++;
+    if (index == lab->case_count || lab->cases[index].on_gpu || !trial->state->timings.count)
+        return NULL;
+
+    char *part = part_name(lab->cases[index].group, trial->parameters);
     if (!table_get(&grading->repeated_parts, part)) {
         table_put(&grading->repeated_parts, part, trial);
         trial->state->repeated = run_with(grading, merge_parameters(trial->parameters, "repeats=2"));
@@ -129,6 +144,7 @@ struct trial *yardsticks_for(struct grading *grading, struct trial *trial)
 {
     if (trial->yardsticks)
         return trial->yardsticks;
+
     show_progress("%s: timing the yardstick", grading->entry->name);
     trial->yardsticks = prepare_trial(&(struct lab){.prepare = prepare_nothing}, trial->parameters, 0);
     run_trial(grading, trial->yardsticks, grading->yardsticks_program, !trial->record);
