@@ -1,6 +1,7 @@
 // The reference that labs 03 to 05 share.
 #include "lab/stencil.h"
 
+#include "calls.h"
 #include "exec/lanes.h"
 #include "rubric.h"
 
@@ -29,15 +30,10 @@ void prepare_stencil(struct trial *trial, const char *suffix)
         die("n must be at least %d.", WIDTH);
     long outputs = n - 2L * RADIUS;
 
-    char *in_name = format("in%s", suffix);
-    char *weights_name = format("weights%s", suffix);
-    char *out_name = format("out%s", suffix);
-    const float *in = random_floats(trial, in_name, n, 0.5f, 100);
-    const float *weights = random_floats(trial, weights_name, WIDTH, 0.5f, 1.5f);
-    struct expected out = expect_floats(trial, out_name, outputs, (struct layout){.first_index = RADIUS});
-    free(in_name);
-    free(weights_name);
-    free(out_name);
+    const float *in = random_floats(trial, name_in_call(trial, "in", suffix), n, 0.5f, 100);
+    const float *weights = random_floats(trial, name_in_call(trial, "weights", suffix), WIDTH, 0.5f, 1.5f);
+    struct layout layout = {.first_index = RADIUS};
+    struct expected out = expect_floats(trial, name_in_call(trial, "out", suffix), outputs, layout);
 
     for (long i = 0; i < outputs; i += PIECE)
         sum_piece(out.values + i, in + i, weights, (int)MIN(PIECE, outputs - i));
@@ -57,11 +53,11 @@ void expect_stencil_work(struct trial *trial, const char *region, int calls)
 
 void prepare_stencil_calls(struct trial *trial)
 {
-    prepare_stencil(trial, "");
+    prepare_stencil(trial, FIRST_CALL);
     expect_stencil_work(trial, "run", 1);
-    if (parameter(trial, "calls") < 2)
+    if (call_count(trial) == 1)
         return;
 
-    prepare_stencil(trial, " on the second call");
+    prepare_stencil(trial, SECOND_CALL);
     expect_stencil_work(trial, NULL, 2);
 }

@@ -1,12 +1,15 @@
 // The grader of lab 02.
 #include "accesses.h"
+#include "calls.h"
 
-static void prepare_call(struct trial *trial, const char *a_name, const char *x_name, const char *y_name)
+static void prepare_call(struct trial *trial, const char *call)
 {
     long n = parameter(trial, "n");
-    const float a = *random_floats(trial, a_name, 1, 1.5f, 4), *x = random_floats(trial, x_name, n, 1, 100),
-                *y = random_floats(trial, y_name, n, -100, 100);
-    struct expected result = expect_floats(trial, y_name, n, (struct layout){0});
+    float a = *random_floats(trial, name_in_call(trial, "a", call), 1, 1.5f, 4);
+    const float *x = random_floats(trial, name_in_call(trial, "x", call), n, 1, 100);
+    const float *y = random_floats(trial, name_in_call(trial, "y", call), n, -100, 100);
+
+    struct expected result = expect_floats(trial, name_in_call(trial, "y", call), n, (struct layout){0});
     float share = sum_tolerance(2, 1);
     for (long i = 0; i < n; i++) {
         result.values[i] = (double)a * x[i] + y[i];
@@ -17,10 +20,10 @@ static void prepare_call(struct trial *trial, const char *a_name, const char *x_
 static void prepare(struct trial *trial)
 {
     double n = (double)parameter(trial, "n");
-    int calls = parameter(trial, "calls") > 1 ? 2 : 1;
+    int calls = call_count(trial);
     if (n < 1) die("n must be at least 1.");
-    prepare_call(trial, "a", "x", "y");
-    if (calls > 1) prepare_call(trial, "a on the second call", "x on the second call", "y on the second call");
+    prepare_call(trial, FIRST_CALL);
+    if (calls > 1) prepare_call(trial, SECOND_CALL);
 
     double bytes = calls * n * sizeof(float);
     expect_work(trial, (struct work_needed){.flops = calls * 2 * n, .loaded_bytes = 2 * bytes, .stored_bytes = bytes});

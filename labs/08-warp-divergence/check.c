@@ -1,4 +1,5 @@
 // The grader of lab 08.
+#include "launches.h"
 #include "paths.h"
 #include "rubric.h"
 
@@ -47,14 +48,15 @@ static void prepare(struct trial *trial)
                                             .starts_on_device = true});
 }
 
+static double idle_lanes_of(const struct profile *kernel)
+{
+    return idle_lanes(&kernel->counts);
+}
+
 // The lines of the paths are in lab08.h, and the branch that leads to them is not: the launch is the better place.
 static struct location idlest_launch(const struct trial *trial, const char *region)
 {
-    const struct operation *worst = NULL;
-    struct operations operations = operations_in(trial, region);
-    EACH (each, &operations)
-        if ((*each)->profile && (!worst || idle_lanes(&(*each)->profile->counts) > idle_lanes(&worst->profile->counts)))
-            worst = *each;
+    const struct operation *worst = worst_launch(trial, region, idle_lanes_of);
     return worst ? site_location(worst->site) : NOWHERE;
 }
 

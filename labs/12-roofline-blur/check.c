@@ -1,5 +1,7 @@
 // The grader of lab 12.
 #include "blur.h"
+#include "calls.h"
+#include "launches.h"
 #include "rubric.h"
 
 #include <float.h>
@@ -93,14 +95,14 @@ static float *normalise(float *weights, int count)
 // The weights are random, so that a blur that is mirrored or transposed shows.
 static void prepare_call(struct trial *trial, const char *call)
 {
-    char *names[] = {format("in%s", call), format("square%s", call), format("line%s", call), format("direct%s", call),
-                     format("separable%s", call)};
-    const float *in = random_floats(trial, names[0], (size_t)pixels_of(trial), 0.01f, 1);
-    const float *square = normalise(random_floats(trial, names[1], (size_t)TAPS * TAPS, 0.2f, 1), TAPS * TAPS);
-    const float *line = normalise(random_floats(trial, names[2], TAPS, 0.2f, 1), TAPS);
-    if (!is_part(trial, "separable")) expect_blur(trial, names[3], in, square, true);
-    if (!is_part(trial, "direct")) expect_blur(trial, names[4], in, line, false);
-    for (size_t i = 0; i < COUNT(names); i++) free(names[i]);
+    const float *in = random_floats(trial, name_in_call(trial, "in", call), (size_t)pixels_of(trial), 0.01f, 1);
+    float *square = random_floats(trial, name_in_call(trial, "square", call), (size_t)TAPS * TAPS, 0.2f, 1);
+    float *line = random_floats(trial, name_in_call(trial, "line", call), TAPS, 0.2f, 1);
+    normalise(square, TAPS * TAPS);
+    normalise(line, TAPS);
+
+    if (!is_part(trial, "separable")) expect_blur(trial, name_in_call(trial, "direct", call), in, square, true);
+    if (!is_part(trial, "direct")) expect_blur(trial, name_in_call(trial, "separable", call), in, line, false);
 }
 
 // The test image: a star whose spokes grow finer towards its centre, points of light, and squares of several sizes.
@@ -150,11 +152,12 @@ static void prepare(struct trial *trial)
 {
     if (is_part(trial, "counts")) return;
     if (is_part(trial, "prediction")) return prepare_prediction(trial);
-    double pixels = pixels_of(trial), calls = parameter(trial, "calls") > 1 ? 2 : 1;
+    double pixels = pixels_of(trial);
+    int calls = call_count(trial);
     if (pixels < 1 || pixels > PIXEL_LIMIT) die("The image must have from 1 to %d pixels.", PIXEL_LIMIT);
     if (is_part(trial, "picture")) return prepare_picture(trial);
-    prepare_call(trial, "");
-    if (calls > 1) prepare_call(trial, " on the second call");
+    prepare_call(trial, FIRST_CALL);
+    if (calls > 1) prepare_call(trial, SECOND_CALL);
     if (is_part(trial, "roofline")) return;
     const char *part = is_part(trial, "direct") ? "direct" : "separable";
     double flops = pixels * (is_part(trial, "direct") ? TAPS * TAPS : 2 * TAPS);
@@ -255,13 +258,15 @@ static const char *remedy_for(const struct profile *kernel, bool stores_twice)
     return NULL;
 }
 
+static double time_of(const struct profile *kernel)
+{
+    return kernel->time_us;
+}
+
 static void name_the_limit(struct verdict *verdict, const struct check *check, const struct trial *trial)
 {
-    const struct profile *longest = NULL;
-    struct operations operations = operations_in(trial, check->region);
-    EACH (operation, &operations)
-        if ((*operation)->profile && (!longest || (*operation)->profile->time_us > longest->time_us))
-            longest = (*operation)->profile;
+    const struct operation *launch = worst_launch(trial, check->region, time_of);
+    const struct profile *longest = launch ? launch->profile : NULL;
     if (longest && longest->lines.count)
         fail_check(verdict, longest->lines.items[0].location,
                    "this is the costliest line of %s, which the model finds bound by %s. For more: build/simgpu "

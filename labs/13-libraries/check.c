@@ -1,4 +1,5 @@
 // The grader of lab 13. Nothing is graded on time, since the simulator has only a stand-in for cuBLAS.
+#include "calls.h"
 #include "matmul.h"
 
 enum { ELEMENT_LIMIT = 1 << 27, SPARE_BYTES = 1024 };
@@ -38,7 +39,8 @@ static void prepare_clip(struct trial *trial)
 {
     size_t count = elements(parameter(trial, "count"), 1);
     float *values = random_floats(trial, "values", count, -1, 1);
-    values[0] = -fabsf(values[0]) - 1, values[count - 1] = -fabsf(values[count - 1]) - 1; // so that the ends are tested
+    values[0] = -fabsf(values[0]) - 1;
+    values[count - 1] = -fabsf(values[count - 1]) - 1; // so that the ends are tested
     expect_exactly(trial, "values", values, count, 0);
     expect_work(trial, (struct work_needed){.stored_bytes = sizeof(float), .allows_libraries = true});
 }
@@ -104,19 +106,23 @@ static void expect_sample(struct shape shape, const float *input, const float *f
 
 static void prepare_network(struct trial *trial, const char *call, struct shape shape)
 {
-    char *names[] = {format("inputs%s", call),  format("first%s", call),   format("second%s", call),
-                     format("targets%s", call), format("guesses%s", call), format("error%s", call)};
     elements(shape.samples, shape.units);
     size_t count = elements(shape.samples, shape.outputs);
-    const float *inputs = random_floats(trial, names[0], elements(shape.samples, shape.features), -1, 1);
-    const float *first = random_floats(trial, names[1], elements(shape.features, shape.units), -1, 1);
-    const float *second = random_floats(trial, names[2], elements(shape.units, shape.outputs), -1, 1);
-    const float *targets = random_floats(trial, names[3], count, -20, 20);
-    struct expected guesses = expect_floats(trial, names[4], count, (struct layout){.columns = shape.outputs});
-    struct expected error = expect_floats(trial, names[5], 1, (struct layout){0});
+    const float *inputs =
+        random_floats(trial, name_in_call(trial, "inputs", call), elements(shape.samples, shape.features), -1, 1);
+    const float *first =
+        random_floats(trial, name_in_call(trial, "first", call), elements(shape.features, shape.units), -1, 1);
+    const float *second =
+        random_floats(trial, name_in_call(trial, "second", call), elements(shape.units, shape.outputs), -1, 1);
+    const float *targets = random_floats(trial, name_in_call(trial, "targets", call), count, -20, 20);
+
+    struct expected guesses =
+        expect_floats(trial, name_in_call(trial, "guesses", call), count, (struct layout){.columns = shape.outputs});
+    struct expected error = expect_floats(trial, name_in_call(trial, "error", call), 1, (struct layout){0});
     for (long sample = 0; sample < shape.samples; sample++)
         expect_sample(shape, inputs + sample * shape.features, first, second, guesses.values + sample * shape.outputs,
                       guesses.tolerances + sample * shape.outputs);
+
     double doubt = 0;
     for (size_t i = 0; i < count; i++) {
         double miss = fabs(guesses.values[i] - targets[i]);
@@ -124,7 +130,6 @@ static void prepare_network(struct trial *trial, const char *call, struct shape 
         doubt += (2 * miss + guesses.tolerances[i]) * guesses.tolerances[i];
     }
     *error.tolerances = (float)doubt + error_tolerance(count, *error.values);
-    for (size_t i = 0; i < COUNT(names); i++) free(names[i]);
 }
 
 static void prepare(struct trial *trial)
@@ -140,19 +145,21 @@ static void prepare(struct trial *trial)
         return expect_work(trial, work);
     }
     double flops = 0;
-    for (int call = 0; call == 0 || call < MIN(parameter(trial, "calls"), 2); call++) {
-        prepare_network(trial, call ? " on the second call" : "", shape_of(trial, call));
+    for (int call = 0; call < call_count(trial); call++) {
+        prepare_network(trial, call == 0 ? FIRST_CALL : SECOND_CALL, shape_of(trial, call));
         flops += network_flops(shape_of(trial, call));
     }
     expect_work(trial, (struct work_needed){.flops = flops, .allows_libraries = true});
 }
 
-// What came after setup: the driver marks the start of the work with the part's region.
+// What came after setup: the test harness marks the start of the work with the part's region.
 static struct operations after_setup(const struct trial *trial)
 {
     struct operations operations = operations_in(trial, NULL);
-    while (operations.count && !((*operations.items)->kind == RANGE && (*operations.items)->range_owner == LAB_RANGE))
-        operations.items++, operations.count--;
+    while (operations.count && !((*operations.items)->kind == RANGE && (*operations.items)->range_owner == LAB_RANGE)) {
+        operations.items++;
+        operations.count--;
+    }
     return operations;
 }
 
@@ -184,9 +191,13 @@ static void require_cublas(struct verdict *verdict, const struct trial *trial, d
                               "a handle is made for this one call. That is slow, and destroying it waits for the "
                               "whole device: make one in setup, and keep it.");
         if (!kernel) continue;
-        *(is_from_cublas(kernel) ? &cublas_flops : &own_flops) += (double)kernel->counts.flops;
-        if (!is_from_cublas(kernel) && (!busiest || kernel->counts.flops > busiest->profile->counts.flops))
-            busiest = *each;
+
+        if (is_from_cublas(kernel)) {
+            cublas_flops += (double)kernel->counts.flops;
+        } else {
+            own_flops += (double)kernel->counts.flops;
+            if (!busiest || kernel->counts.flops > busiest->profile->counts.flops) busiest = *each;
+        }
     }
     if (cublas_flops >= 2 * flops && own_flops < flops) return;
     if (busiest && own_flops >= flops / 2)
@@ -231,7 +242,7 @@ static void judge_thrust(struct verdict *verdict, const struct check *check, str
             return fail_check(verdict, site_location((*each)->site),
                               "%s launches a kernel of your own, %.60s. Use one of Thrust's algorithms.", step,
                               (*each)->profile->name);
-    // The driver itself fetches `values`, or `guesses` and `targets`.
+    // The test harness itself fetches `values`, or `guesses` and `targets`.
     double fetched = (double)parameter(trial, "count") * sizeof(float) * (is_part(trial, "clip") ? 1 : 2);
     double copied = bytes_copied(trial, TO_HOST) + bytes_copied(trial, TO_DEVICE);
     double extra = MAX(copied, bytes_crossing(trial)) - fetched;

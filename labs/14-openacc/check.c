@@ -1,4 +1,5 @@
 // The grader of lab 14.
+#include "calls.h"
 #include "rubric.h"
 
 #include <float.h>
@@ -33,38 +34,35 @@ static double sweep_on_cpu(double *grid, long rows, long columns)
     return change;
 }
 
-static struct words named(const char *name, bool is_second)
-{
-    struct words words;
-    snprintf(words.text, sizeof words.text, "%s%s", name, is_second ? " on the second call" : "");
-    return words;
-}
-
 // The first call stops by its tolerance, which lies halfway between two sweeps' changes so that rounding cannot move
 // the stop. The second stops by its limit, as does a first whose changes are too close together.
 static void prepare_call(struct trial *trial, long rows, long columns, int sweeps, bool is_second)
 {
+    const char *call = is_second ? SECOND_CALL : FIRST_CALL;
     size_t cells = rows * columns;
-    const float *start = random_floats(trial, named("grid", is_second).text, cells, 0, 1);
-    *expect_ints(trial, named("sweeps", is_second).text, 1, (struct layout){0}) = sweeps;
-    struct expected change = expect_floats(trial, named("change", is_second).text, 1, (struct layout){0});
-    struct expected grid = expect_floats(trial, named("grid", is_second).text, cells, (struct layout){0, columns});
+    const float *start = random_floats(trial, name_in_call(trial, "grid", call), cells, 0, 1);
+    *expect_ints(trial, name_in_call(trial, "sweeps", call), 1, (struct layout){0}) = sweeps;
+    struct expected change = expect_floats(trial, name_in_call(trial, "change", call), 1, (struct layout){0});
+    struct expected grid = expect_floats(trial, name_in_call(trial, "grid", call), cells, (struct layout){0, columns});
     for (size_t i = 0; i < cells; i++) grid.values[i] = start[i];
+
     double earlier = 0;
     *change.values = 1;
     for (int sweep = 0; sweep < sweeps; sweep++) {
         earlier = *change.values;
         *change.values = sweep_on_cpu(grid.values, rows, columns);
     }
+
     // Taking a mean never magnifies an error, so those of the sweeps at worst add up.
     float rounding = 2 * FLT_EPSILON * (float)sweeps;
     *change.tolerances = 2 * rounding;
     for (long row = 1; row < rows - 1; row++)
         for (long column = 1; column < columns - 1; column++) grid.tolerances[row * columns + column] = rounding;
+
     bool is_limited = is_second || earlier - *change.values < 8 * rounding;
-    *(float *)new_input(trial, named("tolerance", is_second).text, sizeof(float)) =
+    *(float *)new_input(trial, name_in_call(trial, "tolerance", call), sizeof(float)) =
         is_limited ? -1 : (float)(earlier + *change.values) / 2;
-    *(int *)new_input(trial, named("sweep limit", is_second).text, sizeof(int)) = is_limited ? sweeps : sweeps + 3;
+    *(int *)new_input(trial, name_in_call(trial, "sweep limit", call), sizeof(int)) = is_limited ? sweeps : sweeps + 3;
 }
 
 static double inner_cells(const struct trial *trial)
@@ -86,7 +84,7 @@ static void prepare(struct trial *trial)
                                             .allows_libraries = true});
 
     // One sweep fewer, since code that swaps two arrays ends in the other one.
-    if (parameter(trial, "calls") > 1) prepare_call(trial, rows, columns, (int)MAX(sweeps - 1, 1), true);
+    if (call_count(trial) > 1) prepare_call(trial, rows, columns, (int)MAX(sweeps - 1, 1), true);
 }
 
 static bool has_launched(const struct trial *trial)
@@ -161,7 +159,10 @@ static void judge_copies(struct verdict *verdict, const struct check *check, str
         double site_bytes = 0;
         EACH (other, &operations)
             if ((*other)->site == (*each)->site) site_bytes += (double)(*other)->bytes;
-        if (site_bytes > worst_bytes) worst = (*each)->site, worst_bytes = site_bytes;
+        if (site_bytes > worst_bytes) {
+            worst = (*each)->site;
+            worst_bytes = site_bytes;
+        }
     }
     if (!counts_in(trial, "relax").instructions) return;
     double grid_bytes = (double)(parameter(trial, "rows") * parameter(trial, "columns")) * sizeof(float);
@@ -189,9 +190,13 @@ static void judge_parallel(struct verdict *verdict, const struct check *check, s
         double stored = (double)kernel->counts.global_store_bytes;
         double sector_use = ratio(stored, (double)kernel->counts.global_store_sectors * SECTOR_BYTES);
         uint64_t gangs = volume(kernel->grid), threads = gangs * volume(kernel->block);
-        bool is_narrow = gangs < FEWEST_GANGS || threads<FEWEST_THREADS, is_repeated = stored> 4 * inner_bytes;
+        bool is_narrow = gangs < FEWEST_GANGS || threads < FEWEST_THREADS;
+        bool is_repeated = stored > 4 * inner_bytes;
         if (!is_narrow && !is_repeated && sector_use >= LEAST_SECTOR_USE) continue;
-        if ((slight_bytes += stored) < inner_bytes / 2) continue;
+
+        slight_bytes += stored;
+        if (slight_bytes < inner_bytes / 2) continue;
+
         struct location location = site_location((*each)->site);
         if (is_narrow)
             fail_check(verdict, location,
