@@ -53,6 +53,7 @@ static double rounded_up(double value)
     return ceil(10 * value) / 10;
 }
 
+// Grades the loads and the stores. The advice is given once, if either misses the target.
 static void judge_both(struct verdict *verdict, const struct check *check, const struct trial *trial,
                        const struct access_kind kinds[2], const char *units, const char *advice)
 {
@@ -79,9 +80,13 @@ void judge_sectors(struct verdict *verdict, const struct check *check, struct tr
     double stored_lines = useful(counts.global_store_bytes, work.stored_bytes) / LINE_BYTES;
 
     const struct access_kind kinds[] = {
-        {"loads from global memory touch", ratio((double)counts.global_load_sectors, loaded_lines), wasted_load_bytes},
-        {"stores to global memory touch", ratio((double)counts.global_store_sectors, stored_lines),
-         wasted_store_bytes}};
+        {.name = "loads from global memory touch",
+         .figure = ratio((double)counts.global_load_sectors, loaded_lines),
+         .excess = wasted_load_bytes},
+        {.name = "stores to global memory touch",
+         .figure = ratio((double)counts.global_store_sectors, stored_lines),
+         .excess = wasted_store_bytes},
+    };
     judge_both(verdict, check, trial, kinds, "sectors for every 32 floats, which would fit in 4",
                "Give the threads of a warp neighbouring addresses, starting at a multiple of 32 bytes.");
 }
@@ -94,10 +99,13 @@ void judge_bank_conflicts(struct verdict *verdict, const struct check *check, st
     double stores = useful(counts.shared_store_requests, needed_requests);
 
     const struct access_kind kinds[] = {
-        {"loads from shared memory meet", ratio((double)counts.shared_load_conflicts, loads),
-         count_shared_load_conflicts},
-        {"stores to shared memory meet", ratio((double)counts.shared_store_conflicts, stores),
-         count_shared_store_conflicts}};
+        {.name = "loads from shared memory meet",
+         .figure = ratio((double)counts.shared_load_conflicts, loads),
+         .excess = count_shared_load_conflicts},
+        {.name = "stores to shared memory meet",
+         .figure = ratio((double)counts.shared_store_conflicts, stores),
+         .excess = count_shared_store_conflicts},
+    };
     judge_both(verdict, check, trial, kinds, "bank conflicts per request",
                "Word w is in bank w % 32, and threads of a warp that want different words of one bank take turns. Lay "
                "the array out so that they fall in different banks.");

@@ -88,6 +88,7 @@ static char *missing_feature(const struct grading *grading, const char *source, 
     return format("code that compiles only for a newer card than the T4");
 }
 
+// Blames the machine, the simulator or the answer, in that order. `words` are the compiler's messages.
 void judge_failed_build(struct grading *grading, const char *source, char *words)
 {
     if (!names_a_mistake(grading, words)) {

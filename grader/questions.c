@@ -12,7 +12,8 @@ struct subject {
 
 struct question {
     struct location location; // may be NOWHERE
-    char *text, *answer;      // NULL if the question does not fit this code
+    char *text;               // NULL if the question does not fit this code
+    char *answer;
 };
 
 static bool is_students_line(struct location location)
@@ -36,7 +37,7 @@ static struct subject find_subject(const struct grading *grading)
 
             EACH (line, &kernel->lines)
                 if (is_students_line(line->location))
-                    best = (struct subject){trial, kernel};
+                    best = (struct subject){.trial = trial, .kernel = kernel};
         }
     }
     return best;
@@ -59,11 +60,12 @@ static struct question ask_about_sectors(const struct line_profile *line, const 
                                          uint64_t requests, uint64_t bytes)
 {
     return (struct question){
-        line->location,
-        format("When one warp makes a global %s at this line, how many 32-byte sectors does it touch, and why?",
-               access),
-        format("%.1f sectors per request on average. The threads of a request ask for %.0f bytes in all.",
-               ratio((double)sectors, (double)requests), ratio((double)bytes, (double)requests))};
+        .location = line->location,
+        .text = format("When one warp makes a global %s at this line, how many 32-byte sectors does it touch, and why?",
+                       access),
+        .answer = format("%.1f sectors per request on average. The threads of a request ask for %.0f bytes in all.",
+                         ratio((double)sectors, (double)requests), ratio((double)bytes, (double)requests)),
+    };
 }
 
 static struct question ask_about_loads(struct subject subject)
@@ -96,8 +98,10 @@ static struct question ask_about_banks(struct subject subject)
 
     double conflicts = ratio((double)line->counts.shared_load_conflicts, (double)line->counts.shared_load_requests);
     return (struct question){
-        line->location, format("This line reads shared memory. Which banks does one warp use, and do they conflict?"),
-        format("%.1f bank conflicts per request on average.", conflicts)};
+        .location = line->location,
+        .text = format("This line reads shared memory. Which banks does one warp use, and do they conflict?"),
+        .answer = format("%.1f bank conflicts per request on average.", conflicts),
+    };
 }
 
 static struct question ask_about_barriers(struct subject subject)
@@ -107,9 +111,11 @@ static struct question ask_about_barriers(struct subject subject)
         return (struct question){0};
 
     double warps = (double)(volume(subject.kernel->grid) * divide_up(volume(subject.kernel->block), LANES));
-    return (struct question){line->location,
-                             format("How many times does one block pass this barrier, and what goes wrong without it?"),
-                             format("%.4g on average.", (double)line->counts.barriers / warps)};
+    return (struct question){
+        .location = line->location,
+        .text = format("How many times does one block pass this barrier, and what goes wrong without it?"),
+        .answer = format("%.4g on average.", (double)line->counts.barriers / warps),
+    };
 }
 
 static struct question ask_about_lanes(struct subject subject)
@@ -121,28 +127,36 @@ static struct question ask_about_lanes(struct subject subject)
         return (struct question){0};
 
     double lanes = ratio((double)line->counts.thread_instructions, (double)line->counts.instructions);
-    return (struct question){line->location,
-                             format("When a warp runs this line, how many of its 32 threads are active?"),
-                             format("%.1f on average.", lanes)};
+    return (struct question){
+        .location = line->location,
+        .text = format("When a warp runs this line, how many of its 32 threads are active?"),
+        .answer = format("%.1f on average.", lanes),
+    };
 }
 
 static struct question ask_about_launch(struct subject subject)
 {
     const struct profile *kernel = subject.kernel;
     return (struct question){
-        NOWHERE,
-        format("How many blocks does the largest launch of %s have, and how many warps are in each?", kernel->name),
-        format("%lu blocks (%u x %u x %u), each with %lu threads in %lu warps.", volume(kernel->grid), kernel->grid[0],
-               kernel->grid[1], kernel->grid[2], volume(kernel->block), divide_up(volume(kernel->block), LANES))};
+        .location = NOWHERE,
+        .text =
+            format("How many blocks does the largest launch of %s have, and how many warps are in each?", kernel->name),
+        .answer = format("%lu blocks (%u x %u x %u), each with %lu threads in %lu warps.", volume(kernel->grid),
+                         kernel->grid[0], kernel->grid[1], kernel->grid[2], volume(kernel->block),
+                         divide_up(volume(kernel->block), LANES)),
+    };
 }
 
 static struct question ask_about_bound(struct subject subject)
 {
     const struct profile *kernel = subject.kernel;
-    return (struct question){NOWHERE, format("What limits the speed of %s, and how would you find out?", kernel->name),
-                             format("On the simulated %s it takes %s (modelled), and is bound by %s.",
-                                    subject.trial->record->card->name, time_words(kernel->time_us).text,
-                                    bound_names[kernel->bound])};
+    return (struct question){
+        .location = NOWHERE,
+        .text = format("What limits the speed of %s, and how would you find out?", kernel->name),
+        .answer =
+            format("On the simulated %s it takes %s (modelled), and is bound by %s.", subject.trial->record->card->name,
+                   time_words(kernel->time_us).text, bound_names[kernel->bound]),
+    };
 }
 
 static void write_question(FILE *out, int number, struct question question)

@@ -83,6 +83,7 @@ void show_tiers(struct verdict *verdict, const struct check *check, double speed
     }
 }
 
+// A speed above the check's ceiling is impossible on the card, so it fails instead of earning full credit.
 void judge_speed(struct verdict *verdict, const struct check *check, struct trial *simulated)
 {
     struct trial *trial = scored_run(simulated);
@@ -115,6 +116,7 @@ void judge_speed(struct verdict *verdict, const struct check *check, struct tria
         show_unscored_time(verdict, check, simulated);
 }
 
+// A count can be improved by code that is slower. This takes all credit away unless the code is also fast enough.
 void check_against_starter(struct verdict *verdict, const struct check *check, struct trial *simulated)
 {
     struct trial *trial = scored_run(simulated);

@@ -5,7 +5,7 @@ enum { SIZE_LIMIT = 32768, ELEMENT_LIMIT = 1 << 27 };
 
 static void prepare(struct trial *trial)
 {
-    if (find_parameter(trial->parameters, "part")) { // the driver's own kernel, which is only timed
+    if (find_parameter(trial->parameters, "part")) { // the test harness's own kernel, which is only timed
         if (parameter(trial, "n") < 1) die("n must be at least 1.");
         return;
     }
