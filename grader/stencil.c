@@ -1,6 +1,7 @@
 // The reference that labs 03 to 05 share.
 #include "lab/stencil.h"
 
+#include "calls.h"
 #include "exec/lanes.h"
 #include "rubric.h"
 
@@ -27,18 +28,20 @@ void prepare_stencil(struct trial *trial, const char *suffix)
     long n = parameter(trial, "n");
     if (n < WIDTH)
         die("n must be at least %d.", WIDTH);
-    char *names[] = {format("in%s", suffix), format("weights%s", suffix), format("out%s", suffix)};
-    const float *in = random_floats(trial, names[0], n, 0.5f, 100),
-                *weights = random_floats(trial, names[1], WIDTH, 0.5f, 1.5f);
-    struct expected out = expect_floats(trial, names[2], n - 2L * RADIUS, (struct layout){RADIUS});
-    for (long i = 0; i < n - 2L * RADIUS; i += PIECE)
-        sum_piece(out.values + i, in + i, weights, (int)MIN(PIECE, n - 2L * RADIUS - i));
+    long outputs = n - 2L * RADIUS;
 
+    const float *in = random_floats(trial, name_in_call(trial, "in", suffix), n, 0.5f, 100);
+    const float *weights = random_floats(trial, name_in_call(trial, "weights", suffix), WIDTH, 0.5f, 1.5f);
+    struct layout layout = {.first_index = RADIUS};
+    struct expected out = expect_floats(trial, name_in_call(trial, "out", suffix), outputs, layout);
+
+    for (long i = 0; i < outputs; i += PIECE)
+        sum_piece(out.values + i, in + i, weights, (int)MIN(PIECE, outputs - i));
+
+    // Every term is positive, so an output is also the sum of its terms' absolute values.
     float share = sum_tolerance(WIDTH, 1);
-    for (long i = 0; i < n - 2L * RADIUS; i++)
+    for (long i = 0; i < outputs; i++)
         out.tolerances[i] = share * (float)out.values[i];
-    for (size_t i = 0; i < COUNT(names); i++)
-        free(names[i]);
 }
 
 void expect_stencil_work(struct trial *trial, const char *region, int calls)
@@ -50,11 +53,11 @@ void expect_stencil_work(struct trial *trial, const char *region, int calls)
 
 void prepare_stencil_calls(struct trial *trial)
 {
-    prepare_stencil(trial, "");
+    prepare_stencil(trial, FIRST_CALL);
     expect_stencil_work(trial, "run", 1);
-    if (parameter(trial, "calls") < 2)
+    if (call_count(trial) == 1)
         return;
 
-    prepare_stencil(trial, " on the second call");
+    prepare_stencil(trial, SECOND_CALL);
     expect_stencil_work(trial, NULL, 2);
 }
