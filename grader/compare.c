@@ -47,7 +47,7 @@ static char *compare_output(struct records outputs, const struct expectation *ex
     size_t bytes;
     const void *output = find_record(outputs, expected->name, &bytes);
     if (!output || bytes != expected->count * 4)
-        return format("the driver sent no output called %s.", expected->name);
+        return format("the test harness sent no output called %s.", expected->name);
 
     size_t wrong = 0;
     size_t first = 0;

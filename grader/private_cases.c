@@ -5,6 +5,8 @@
 // removes before it starts anything.
 #include "grader.h"
 
+#include <errno.h>
+
 #define FILE_NAME "private-cases.txt"
 
 char *read_private_cases(const struct lab_entry *entry)
@@ -20,6 +22,8 @@ char *read_private_cases(const struct lab_entry *entry)
     char *text = read_file(path, 64 << 10, &bytes);
     if (!text && bytes)
         die("%s is larger than 64 KiB.", path);
+    if (!text && errno != ENOENT)
+        die("%s: %s", path, strerror(errno));
     if (text && strlen(text) != bytes)
         die("%s is saved as UTF-16, or is not text. Save it as UTF-8.", path);
     free(path);

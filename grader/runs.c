@@ -55,8 +55,8 @@ static char *describe_end(const struct trial *trial, struct outcome outcome)
     else if (outcome.status)
         text = format("the program stopped early, with status %d.", outcome.status);
     else
-        text =
-            format("the program exited before the driver had finished. Return from your functions; do not call exit.");
+        text = format(
+            "the program exited before the test harness had finished. Return from your functions; do not call exit.");
 
     char *cause = likely_cause(trial->record);
     if (cause)

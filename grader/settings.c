@@ -1,6 +1,8 @@
 // The course's settings, in course.conf. Each line is a name and a value, and # starts a comment.
 #include "grader.h"
 
+#include <errno.h>
+
 #include <ctype.h>
 
 static double number_between(const char *name, const char *word, double least, double most)
@@ -67,6 +69,8 @@ void read_settings(struct options *options)
     size_t bytes = 0;
     char *path = format("%s/course.conf", kit_root());
     char *text = read_file(path, SOURCE_LIMIT_BYTES, &bytes);
+    if (!text && errno != ENOENT)
+        die("course.conf: %s", strerror(errno));
     if (text && strlen(text) != bytes)
         die("course.conf is saved as UTF-16, or is not text. Save it as UTF-8.");
 

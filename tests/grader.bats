@@ -57,7 +57,7 @@ fails_with() {
 }
 
 @test "exit(0) is no pass" {
-    fails_with "$(variant 'exit(0);')" 'exited before the driver had finished'
+    fails_with "$(variant 'exit(0);')" 'exited before the test harness had finished'
 }
 
 @test "a host loop that never ends" {

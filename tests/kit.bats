@@ -52,6 +52,12 @@ starter_score() {
     run -0 --separate-stderr with_gpu ./grade "$NEW" --solution --format json
     holds '.timing == "measured" and .device == {"kind": "gpu", "name": "Mock T4"}'
     holds '[.times[] | select(.timing == "measured") | .case] == ["n=2000000 repeats=9", "n=2000000 repeats=9"]'
+    # Settings that cannot be read are never taken for no settings.
+    rm course.conf && mkdir course.conf
+    run -2 ./grade 4
+    says 'course.conf: '
+    rmdir course.conf
+
     printf '\xef\xbb\xbfmarks=sim\r\n' >course.conf
     run -0 with_gpu ./grade "$NEW" --solution
     : >course.conf

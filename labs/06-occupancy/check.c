@@ -52,16 +52,26 @@ static int telling_shared_bytes(struct trial *trial, const struct card *card, in
 }
 
 // A block for which only the limit that the case names matters, so that each can be got right on its own.
+// Each number is drawn in a statement of its own, since C does not fix the order of the calls in an initialiser.
 static struct block random_block(struct trial *trial, const struct card *card)
 {
     if (is_part(trial, "warps")) return (struct block){between(trial, 97, 1024), FEW_REGISTERS};
     if (is_part(trial, "blocks")) return (struct block){between(trial, 1, LANES), FEW_REGISTERS};
-    if (is_part(trial, "registers"))
-        return (struct block){LANES * between(trial, 4, between(trial, 4, 32)), between(trial, 65, 255)};
-    if (is_part(trial, "shared"))
-        return (struct block){LANES * between(trial, 1, 2), FEW_REGISTERS, telling_shared_bytes(trial, card, 15)};
-    return (struct block){between(trial, 1, between(trial, 1, 1024)), between(trial, 1, between(trial, 1, 255)),
-                          between(trial, 0, 2) ? telling_shared_bytes(trial, card, 40) : between(trial, 0, 1)};
+
+    if (is_part(trial, "registers")) {
+        int threads = LANES * between(trial, 4, between(trial, 4, 32));
+        return (struct block){threads, between(trial, 65, 255)};
+    }
+    if (is_part(trial, "shared")) {
+        int threads = LANES * between(trial, 1, 2);
+        return (struct block){threads, FEW_REGISTERS, telling_shared_bytes(trial, card, 15)};
+    }
+
+    int threads = between(trial, 1, between(trial, 1, 1024));
+    int registers = between(trial, 1, between(trial, 1, 255));
+    bool has_shared = between(trial, 0, 2);
+    return (struct block){threads, registers,
+                          has_shared ? telling_shared_bytes(trial, card, 40) : between(trial, 0, 1)};
 }
 
 static void prepare_questions(struct trial *trial)
@@ -204,7 +214,7 @@ static const struct check checks[] = {
      .hints = {"Each limit gives a number of blocks, and a block needs all four things at once.",
                "Work out all four for every block, in whole warps, and return the least."}},
     {"output", "copy is right at {cases} sizes and launches", 8, judge_output, "sizes low full",
-     .hints = {"The driver chooses the grid. Does your loop work for any gridDim.x and blockDim.x?",
+     .hints = {"The test harness chooses the grid. Does your loop work for any gridDim.x and blockDim.x?",
                "n is seldom a multiple of what the grid moves in one trip. What copies the rest?"}},
     {"clean", "no memory errors or races", 4, judge_findings, "sizes low full", "output",
      .hints = {"On the last trip, some of a thread's elements lie beyond n.",

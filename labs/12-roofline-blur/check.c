@@ -179,7 +179,7 @@ static void judge_counts(struct verdict *verdict, const struct check *check, str
     static const char *const names[METHOD_COUNT] = {"DIRECT", "TWO_KERNELS", "ONE_KERNEL"};
     static const struct work wanted[METHOD_COUNT] = {{2 * TAPS * TAPS, 8}, {4 * TAPS, 16}, {4 * TAPS, 8}};
     const struct work *counted = output_of(trial, "work", sizeof wanted);
-    if (!counted) return fail_check(verdict, NOWHERE, "count_work gave the driver no answer.");
+    if (!counted) return fail_check(verdict, NOWHERE, "count_work gave the test harness no answer.");
     for (int method = 0; method < METHOD_COUNT && verdict->credit >= 1; method++) {
         double flops = counted[method].flops / pixels_of(trial), bytes = counted[method].bytes / pixels_of(trial);
         if (!is_near(flops, wanted[method].flops - 1, 1.01 / (wanted[method].flops - 1)))
@@ -201,7 +201,7 @@ static void judge_prediction(struct verdict *verdict, const struct check *check,
 {
     const struct question *asked = trial->notes;
     const struct prediction *answer = output_of(trial, "prediction", sizeof *answer);
-    if (!answer) return fail_check(verdict, NOWHERE, "predict gave the driver no answer.");
+    if (!answer) return fail_check(verdict, NOWHERE, "predict gave the test harness no answer.");
     double arithmetic_us = asked->work.flops / asked->roofs.gflops / 1e3,
            memory_us = asked->work.bytes / asked->roofs.gbs / 1e3;
     enum roof bound = arithmetic_us > memory_us ? ARITHMETIC_ROOF : MEMORY_ROOF;

@@ -148,6 +148,7 @@ cudaError_t find_variable(const char *call, const void *symbol, uint64_t *addres
 
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol)
 {
+    NEED(pointer);
     uint64_t address = 0;
     uint64_t bytes;
     cudaError_t error = find_variable(__func__, symbol, &address, &bytes);
@@ -158,6 +159,7 @@ cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol)
 
 cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)
 {
+    NEED(size);
     uint64_t address;
     return find_variable(__func__, symbol, &address, size);
 }
