@@ -1,28 +1,47 @@
 // The statements of a function's body: scopes, declarations, labels and source locations.
 #include "parser.h"
 
+// A .v2 register is two registers, name.x and name.y.
+static void declare_halves(struct parser *parser, const char *name, const struct symbol *pair)
+{
+    for (const char *axis = "xy"; *axis; axis++) {
+        const char *half_name = arena_keep(&parser->module->arena, format("%s.%c", name, *axis));
+        struct symbol *half = declare(parser, &parser->function->names, parser->scope, half_name);
+        *half = *pair;
+    }
+}
+
+// `.reg .b32 a, b;`, or `.reg .b32 %r<5>;` for a family of numbered registers.
 static void parse_registers(struct parser *parser, const char *type_name)
 {
     bool is_pair = starts_with(type_name, ".v2");
     if (is_pair)
         type_name = type_name[strlen(".v2")] ? type_name + strlen(".v2") : expect_word(parser);
+
     enum type type = type_named(type_name + 1);
     if (!type)
         parser_fail(parser, "registers of type %.20s", type_name);
+
     do {
         const char *name = expect_word(parser);
         struct symbol *symbol = declare(parser, &parser->function->names, parser->scope, name);
         symbol->operand.lane_bytes = type == PRED ? 0 : MAX(4, types[type].bytes);
-        for (const char *axis = "xy"; is_pair && *axis; axis++)
-            *declare(parser, &parser->function->names, parser->scope,
-                     arena_keep(&parser->module->arena, format("%s.%c", name, *axis))) = *symbol;
+        if (is_pair)
+            declare_halves(parser, name, symbol);
         symbol->is_pair = is_pair;
+
         if (accept(parser, "<")) {
             symbol->family_size = (int)expect_number(parser, U32);
             expect(parser, ">");
         }
     } while (accept(parser, ","));
     expect(parser, ";");
+}
+
+static void declare_variable(struct parser *parser, int scope, struct variable *variable)
+{
+    struct symbol *symbol = declare(parser, &parser->function->names, scope, variable->name);
+    symbol->variable = variable;
 }
 
 static void parse_local_variable(struct parser *parser, enum space space, bool is_extern)
@@ -34,7 +53,8 @@ static void parse_local_variable(struct parser *parser, enum space space, bool i
         place_variable(parser, variable, &function->local_bytes, 0);
     if (space == CALL)
         place_variable(parser, variable, &function->call_bytes, CALL_AREA_OFFSET);
-    declare(parser, &function->names, parser->scope, variable->name)->variable = variable;
+
+    declare_variable(parser, parser->scope, variable);
     expect(parser, ";");
 }
 
@@ -42,22 +62,28 @@ static void parse_local_variable(struct parser *parser, enum space space, bool i
 static struct location parse_position(struct parser *parser, char key[static 64])
 {
     const struct unit *unit = &parser->module->units.items[parser->unit];
-    unsigned file = expect_number(parser, U32), line = expect_number(parser, U32), column = expect_number(parser, U32);
+    unsigned file = expect_number(parser, U32);
+    unsigned line = expect_number(parser, U32);
+    unsigned column = expect_number(parser, U32);
     snprintf(key, 64, "%u %u %u", file, line, column);
+
     const char *path = file < unit->files.count ? unit->files.items[file] : NULL;
-    return (struct location){path && !is_toolkit_file(path) ? path : NULL, (int)line};
+    bool is_users = path && !is_toolkit_file(path);
+    return (struct location){.file = is_users ? path : NULL, .line = (int)line};
 }
 
 // A line of atomicAdd's own header helps nobody, so it stands for the user's line that it was inlined into.
 static void parse_location(struct parser *parser)
 {
-    char key[64], caller_key[64];
+    char key[64];
     struct location location = parse_position(parser, key);
     parser->is_in_toolkit = !location.file;
     if (!parser->location.line)
         parser->function->is_users = location.file;
+
     while (accept(parser, ",")) {
         if (accept(parser, "inlined_at")) {
+            char caller_key[64];
             struct location caller = parse_position(parser, caller_key);
             const struct location *resolved = table_get(&parser->locations, caller_key);
             if (!location.file)
@@ -69,8 +95,10 @@ static void parse_location(struct parser *parser)
                 expect_number(parser, U32);
         }
     }
+
     if (location.file && !location.line)
         location = parser->location; // the compiler merged several lines
+
     table_put(&parser->locations, key, arena_keep(&parser->module->arena, duplicate(&location, sizeof location)));
     parser->location = location;
 }
@@ -79,35 +107,39 @@ static void parse_location(struct parser *parser)
 static void parse_label(struct parser *parser, const char *name)
 {
     if (accept(parser, ".callprototype")) {
-        while (parser->kind != END && !accept(parser, ";"))
-            advance(parser);
+        skip_statement(parser);
         return;
     }
+
     if (accept(parser, ".branchtargets")) {
         // The table comes just before the brx that uses it.
         size_t user = parser->function->instructions.count;
         for (; !accept(parser, ";"); accept(parser, ","))
-            PUSH(&parser->jumps, {user, parser->scope, expect_word(parser)});
+            PUSH(&parser->jumps, {.instruction = user, .scope = parser->scope, .label = expect_word(parser)});
         return;
     }
-    declare(parser, &parser->labels, parser->scope, name)->operand.offset = parser->function->instructions.count;
+
+    struct symbol *label = declare(parser, &parser->labels, parser->scope, name);
+    label->operand.offset = parser->function->instructions.count;
 }
 
-static void parse_statement(struct parser *parser)
+// `@p` or `@!p` before an instruction. Returns an empty operand if there is none.
+static struct operand parse_guard(struct parser *parser)
 {
-    struct operand guard = {0};
-    if (accept(parser, "@")) {
-        bool negated = accept(parser, "!");
-        guard = register_named(parser, expect_word(parser));
-        guard.negated = negated;
-        if (guard.lane_bytes)
-            parser_fail(parser, "a guard that is no predicate");
-    }
-    int line = parser->line;
-    const char *word = expect_word(parser);
-    if (accept(parser, ":"))
-        parse_label(parser, word);
-    else if (strcmp(word, ".loc") == 0)
+    if (!accept(parser, "@"))
+        return (struct operand){0};
+
+    bool negated = accept(parser, "!");
+    struct operand guard = register_named(parser, expect_word(parser));
+    guard.negated = negated;
+    if (guard.lane_bytes)
+        parser_fail(parser, "a guard that is no predicate");
+    return guard;
+}
+
+static void parse_directive(struct parser *parser, const char *word)
+{
+    if (strcmp(word, ".loc") == 0)
         parse_location(parser);
     else if (strcmp(word, ".reg") == 0)
         parse_registers(parser, expect_word(parser));
@@ -122,27 +154,41 @@ static void parse_statement(struct parser *parser)
     else if (strcmp(word, ".extern") == 0 && accept(parser, ".shared"))
         parse_local_variable(parser, SHARED, true);
     else if (strcmp(word, ".pragma") == 0)
-        while (parser->kind != END && !accept(parser, ";"))
-            advance(parser);
-    else if (*word == '.')
+        skip_statement(parser);
+    else
         parser_fail(parser, "the directive '%.40s'", word);
-    else {
-        size_t first = parser->function->instructions.count;
-        parse_instruction(parser, word, guard);
-        for (size_t i = first; i < parser->function->instructions.count; i++) {
-            parser->function->instructions.items[i].ptx_line = line;
-            parser->function->instructions.items[i].is_from_toolkit = parser->is_in_toolkit;
-        }
+}
+
+// A label, a directive or an instruction.
+static void parse_statement(struct parser *parser)
+{
+    struct operand guard = parse_guard(parser);
+    int line = parser->line;
+    const char *word = expect_word(parser);
+
+    if (accept(parser, ":")) {
+        parse_label(parser, word);
+        return;
+    }
+
+    if (*word == '.') {
+        parse_directive(parser, word);
+        return;
+    }
+
+    // One instruction of the text may become several (see split.c).
+    struct function *function = parser->function;
+    size_t first = function->instructions.count;
+    parse_instruction(parser, word, guard);
+    for (size_t i = first; i < function->instructions.count; i++) {
+        function->instructions.items[i].ptx_line = line;
+        function->instructions.items[i].is_from_toolkit = parser->is_in_toolkit;
     }
 }
 
-static void parse_body(struct parser *parser)
+// Everything up to the function's closing brace. Inner braces open scopes, and the outermost scope is number 0.
+static void parse_scopes(struct parser *parser)
 {
-    struct function *function = parser->function;
-    EACH (parameter, &function->parameters)
-        declare(parser, &function->names, 0, (*parameter)->name)->variable = *parameter;
-    if (function->result)
-        declare(parser, &function->names, 0, function->result->name)->variable = function->result;
     PUSH(&parser->scope_parents, -1);
     advance(parser);
     expect(parser, "{");
@@ -156,17 +202,18 @@ static void parse_body(struct parser *parser)
             parse_statement(parser);
         }
     }
-    PUSH(&function->instructions, {.opcode = OP_ret, .spelling = "ret", .location = parser->location});
-    // GCC gives no line to the start of a kernel that it made from a directive. The last line is the directive's.
-    if (strstr(function->name, "$_omp_fn$"))
-        EACH (instruction, &function->instructions)
-            if (!instruction->location.line)
-                instruction->location = parser->location;
+}
+
+// Gives each instruction its id, which is its index among all those of the module.
+static void add_to_module(struct parser *parser)
+{
+    struct function *function = parser->function;
     struct module *module = parser->module;
     if (module->instructions.count + function->instructions.count > INSTRUCTION_LIMIT)
         parser_fail(parser, "a module of more than %d instructions", INSTRUCTION_LIMIT);
     if (module->shared_windows.count > SHARED_WINDOWS)
         parser_fail(parser, "a module of more than %d shared variables", SHARED_WINDOWS);
+
     EACH (instruction, &function->instructions) {
         function->has_calls |= instruction->opcode == OP_call;
         function->has_barriers |= instruction->opcode == OP_bar || instruction->opcode == OP_call;
@@ -174,13 +221,16 @@ static void parse_body(struct parser *parser)
         instruction->id = module->instructions.count;
         PUSH(&module->instructions, instruction);
     }
-    build_basic_blocks(parser);
+}
+
+static void analyse(struct function *function)
+{
     trace_pointers(function);
     trace_values(function);
     trace_arrays(function);
     if (function->is_users)
         find_unset_registers(function);
-    if (module->keeps_registers)
+    if (function->module->keeps_registers)
         return;
 
     if (function->is_kernel)
@@ -188,10 +238,34 @@ static void parse_body(struct parser *parser)
     place_registers(function);
 }
 
+static void parse_body(struct parser *parser)
+{
+    struct function *function = parser->function;
+    EACH (parameter, &function->parameters)
+        declare_variable(parser, 0, *parameter);
+
+    if (function->result)
+        declare_variable(parser, 0, function->result);
+
+    parse_scopes(parser);
+    PUSH(&function->instructions, {.opcode = OP_ret, .spelling = "ret", .location = parser->location});
+
+    // GCC gives no line to the start of a kernel that it made from a directive. The last line is the directive's.
+    if (strstr(function->name, "$_omp_fn$"))
+        EACH (instruction, &function->instructions)
+            if (!instruction->location.line)
+                instruction->location = parser->location;
+
+    add_to_module(parser);
+    build_basic_blocks(parser);
+    analyse(function);
+}
+
 static void decode_one(struct function *function)
 {
     if (function->is_decoded || !function->body || function->error)
         return;
+
     function->is_decoded = true;
     struct parser *parser = allocate(sizeof *parser);
     *parser = (struct parser){.module = function->module,
@@ -201,6 +275,7 @@ static void decode_one(struct function *function)
                               .line = function->body_line};
     if (!setjmp(parser->escape))
         parse_body(parser);
+
     function->error = parser->error;
     parser_free(parser);
 }
@@ -222,6 +297,7 @@ static void count_shared_bytes(struct function *kernel)
     table_free(&seen);
 }
 
+// Decodes a function, and adds it to those that `root` can call.
 static void reach(struct function *root, struct function *function)
 {
     EACH (known, &root->reached)
@@ -233,6 +309,7 @@ static void reach(struct function *root, struct function *function)
         PUSH(&root->reached, function);
 }
 
+// Decodes a function and everything that it calls. On failure, function->error gives the reason.
 bool function_decode(struct function *function)
 {
     if (function->reached.count || function->error)

@@ -10,8 +10,8 @@ struct bytes {
 static inline struct bytes slice(struct bytes whole, uint64_t offset, uint64_t size)
 {
     if (offset >= whole.size)
-        return (struct bytes){NULL, 0};
-    return (struct bytes){whole.data + offset, MIN(size, whole.size - offset)};
+        return (struct bytes){0};
+    return (struct bytes){.data = whole.data + offset, .size = MIN(size, whole.size - offset)};
 }
 
 static inline uint64_t number_at(struct bytes whole, uint64_t offset, size_t size)

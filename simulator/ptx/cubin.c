@@ -13,9 +13,12 @@ enum { INSTRUCTION_BYTES = 16, LOCAL_LOAD = 0x983, LOCAL_STORE = 0x387, BRANCH =
 
 // What matters here of one machine instruction. The fields are in the same places from sm_75 to sm_90.
 struct machine_instruction {
-    int ptx_line, opcode;
-    int bytes, frame_offset; // of a local access; the offset is -1 unless it is a constant from the stack pointer
-    bool closes_loop, is_spill;
+    int ptx_line;
+    int opcode;
+    int bytes;        // of a local access
+    int frame_offset; // of a local access; -1 unless it is a constant from the stack pointer
+    bool closes_loop;
+    bool is_spill;
 };
 struct code {
     struct machine_instruction *items;
@@ -46,7 +49,8 @@ static struct bytes section(struct bytes elf, const char *prefix, const char *na
 
 static uint64_t symbol_index(struct bytes elf, const char *name)
 {
-    struct bytes symbols = section(elf, ".symtab", ""), names = section(elf, ".strtab", "");
+    struct bytes symbols = section(elf, ".symtab", "");
+    struct bytes names = section(elf, ".strtab", "");
     for (uint64_t i = 0; i < symbols.size / sizeof(Elf64_Sym); i++)
         if (strcmp(string_at(names, number_at(symbols, i * sizeof(Elf64_Sym), 4)), name) == 0)
             return i;
@@ -62,19 +66,22 @@ static uint64_t own_code_bytes(struct bytes elf, uint64_t symbol)
     for (uint64_t at = 0; at < symbols.size; at += sizeof(Elf64_Sym)) {
         struct bytes other = slice(symbols, at, sizeof(Elf64_Sym));
         uint64_t start = FIELD(other, Elf64_Sym, st_value);
-        if (ELF64_ST_TYPE(FIELD(other, Elf64_Sym, st_info)) == STT_FUNC && FIELD(other, Elf64_Sym, st_shndx) == home &&
-            start)
+        bool is_function = ELF64_ST_TYPE(FIELD(other, Elf64_Sym, st_info)) == STT_FUNC;
+        if (is_function && FIELD(other, Elf64_Sym, st_shndx) == home && start)
             bytes = MIN(bytes, start);
     }
     return bytes;
 }
 
+// Each record of .nv.info starts with a byte for its format, a byte for its attribute, and two for its size.
 static void read_attributes(struct bytes info, uint64_t symbol, struct machine_code *machine)
 {
     for (uint64_t at = 0; at < info.size; at += 4) {
         if (number_at(info, at, 1) != FORMAT_SIZED)
             continue;
-        uint64_t attribute = number_at(info, at + 1, 1), value = number_at(info, at + 8, 4);
+
+        uint64_t attribute = number_at(info, at + 1, 1);
+        uint64_t value = number_at(info, at + 8, 4);
         if (number_at(info, at + 4, 4) == symbol) {
             if (attribute == ATTRIBUTE_REGISTERS)
                 machine->registers = (int)MIN(value, 255);
@@ -90,19 +97,28 @@ static uint64_t line_program_start(struct bytes elf, uint64_t symbol)
 {
     struct bytes plain = section(elf, ".rel", ".nv_debug_line_sass");
     struct bytes table = plain.size ? plain : section(elf, ".rela", ".nv_debug_line_sass");
-    for (uint64_t at = 0; at < table.size; at += plain.size ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela))
+    size_t entry_bytes = plain.size ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+    for (uint64_t at = 0; at < table.size; at += entry_bytes)
         if (ELF64_R_SYM(number_at(table, at + 8, 8)) == symbol)
             return number_at(table, at, 8) + 8;
     return UINT64_MAX;
 }
 
+// DWARF's variable-length integer: seven bits in each byte, lowest first. A byte's top bit says that more follow.
 static uint64_t read_leb128(struct bytes program, uint64_t *at, bool is_signed)
 {
-    uint64_t value = 0, byte = 0x80;
+    uint64_t value = 0;
+    uint64_t byte;
     int shift = 0;
-    for (; byte & 0x80 && shift < 63; shift += 7)
-        value |= ((byte = number_at(program, (*at)++, 1)) & 0x7f) << shift;
-    return is_signed && byte & 0x40 ? value | -(1ull << shift) : value;
+    do {
+        byte = number_at(program, *at, 1);
+        *at += 1;
+        value |= (byte & 0x7f) << shift;
+        shift += 7;
+    } while (byte & 0x80 && shift < 63);
+
+    bool is_negative = is_signed && byte & 0x40;
+    return is_negative ? value | -(1ull << shift) : value;
 }
 
 // Runs the DWARF 2 line program, and gives each machine instruction its PTX line.
@@ -110,12 +126,18 @@ static void read_lines(struct bytes program, uint64_t at, struct code code)
 {
     enum { END_SEQUENCE, COPY, ADVANCE_ADDRESS, ADVANCE_LINE, SET_FILE, SET_COLUMN };
     int line_base = (int)(number_at(program, 12, 1) ^ 0x80) - 0x80; // a signed byte
-    uint64_t line_range = MAX(1, number_at(program, 13, 1)), opcode_base = number_at(program, 14, 1);
-    uint64_t address = 0, line = 1, filled = 0, row_line = 0;
+    uint64_t line_range = MAX(1, number_at(program, 13, 1));
+    uint64_t opcode_base = number_at(program, 14, 1);
+
+    uint64_t address = 0;
+    uint64_t line = 1;
+    uint64_t row_line = 0; // of the last row, which covers the instructions up to the next row
+    uint64_t filled = 0;   // how many instructions have their line
     while (at < program.size) {
         uint64_t opcode = number_at(program, at++, 1);
         if (opcode == END_SEQUENCE)
             break;
+
         if (opcode >= opcode_base) {
             address += (opcode - opcode_base) / line_range;
             line += line_base + (opcode - opcode_base) % line_range;
@@ -127,10 +149,12 @@ static void read_lines(struct bytes program, uint64_t at, struct code code)
                 line += operand;
             continue;
         }
+
         while (filled < MIN(code.count, address / INSTRUCTION_BYTES))
             code.items[filled++].ptx_line = (int)row_line;
         row_line = line;
     }
+
     while (filled < code.count)
         code.items[filled++].ptx_line = (int)row_line;
 }
@@ -146,6 +170,7 @@ static struct code decode(struct bytes text)
         instruction->closes_loop = instruction->opcode == BRANCH && number_at(bits, 8, 2) == 0xffff; // leads back
         if (instruction->opcode != LOCAL_LOAD && instruction->opcode != LOCAL_STORE)
             continue;
+
         instruction->bytes = bytes_by_code[number_at(bits, 9, 1) >> 1 & 7];
         instruction->frame_offset = number_at(bits, 3, 1) == STACK_POINTER ? (int)number_at(bits, 5, 3) : -1;
     }
@@ -159,9 +184,12 @@ static void move_out_of_loops(struct code code)
     EACH (branch, &code) {
         if (!branch->closes_loop)
             continue;
-        struct machine_instruction *next = branch + 1, *end = code.items + code.count;
+
+        struct machine_instruction *next = branch + 1;
+        struct machine_instruction *end = code.items + code.count;
         while (next < end && next->ptx_line == branch->ptx_line && !next->closes_loop)
             next++;
+
         for (struct machine_instruction *between = branch + 1; between < next && next < end; between++)
             between->ptx_line = next->ptx_line;
     }
@@ -174,12 +202,15 @@ static bool mark_listed_spills(struct bytes info, struct code code)
     for (uint64_t at = 0; at < info.size; at += 4) {
         if (number_at(info, at, 1) != FORMAT_SIZED)
             continue;
+
         struct bytes list = slice(info, at + 4, number_at(info, at + 2, 2));
         if (number_at(info, at + 1, 1) == ATTRIBUTE_ANNOTATIONS) {
             for (uint64_t pair = 0; number_at(list, pair, 4) == ANNOTATION_SPILL; pair += 8) {
                 uint64_t index = number_at(list, pair + 4, 4) / INSTRUCTION_BYTES;
-                if (index < code.count)
-                    has_found = code.items[index].is_spill = true;
+                if (index < code.count) {
+                    code.items[index].is_spill = true;
+                    has_found = true;
+                }
             }
         }
         at += list.size;
@@ -193,6 +224,7 @@ static bool may_access_stack(const struct module *module, int ptx_line)
         const struct instruction *instruction = *each;
         if (instruction->ptx_line != ptx_line)
             continue;
+
         enum space space = instruction->space;
         return is_memory_access(instruction) && (space == LOCAL || space == GENERIC || space == CALL);
     }
@@ -204,22 +236,51 @@ static bool may_access_stack(const struct module *module, int ptx_line)
 static void infer_spills(const struct module *module, struct code code)
 {
     int first_offset = INT_MAX;
-    EACH (instruction, &code)
-        if (instruction->bytes && instruction->frame_offset >= 0 && instruction->frame_offset < first_offset &&
-            !may_access_stack(module, instruction->ptx_line))
+    EACH (instruction, &code) {
+        bool is_in_frame = instruction->bytes && instruction->frame_offset >= 0;
+        if (is_in_frame && instruction->frame_offset < first_offset && !may_access_stack(module, instruction->ptx_line))
             first_offset = instruction->frame_offset;
+    }
+
     EACH (instruction, &code)
         instruction->is_spill = instruction->bytes && instruction->frame_offset >= first_offset;
 }
 
+// The functions that a kernel calls are copied in after its own `own_count` instructions. `ptxas -v` gives their
+// spills under their own names, so they are left out of the kernel's totals.
+static void record_local_accesses(struct machine_code *machine, struct code code, uint64_t own_count)
+{
+    EACH (instruction, &code) {
+        if (!instruction->bytes)
+            continue;
+
+        bool is_store = instruction->opcode == LOCAL_STORE;
+        PUSH(&machine->local_accesses, {.ptx_line = instruction->ptx_line,
+                                        .bytes = instruction->bytes,
+                                        .is_store = is_store,
+                                        .is_spill = instruction->is_spill});
+
+        bool is_own = (uint64_t)(instruction - code.items) < own_count;
+        if (!instruction->is_spill || !is_own)
+            continue;
+
+        if (is_store)
+            machine->spill_store_bytes += instruction->bytes;
+        else
+            machine->spill_load_bytes += instruction->bytes;
+    }
+}
+
+// Fills in kernel->machine. Without a cubin, the kernel is taken to have REGISTERS_IF_UNKNOWN registers and no stack.
 void read_machine_code(struct function *kernel)
 {
     struct machine_code *machine = &kernel->machine;
-    struct bytes elf = {kernel->module->cubin, kernel->module->cubin_bytes};
+    struct bytes elf = {.data = kernel->module->cubin, .size = kernel->module->cubin_bytes};
     machine->registers = REGISTERS_IF_UNKNOWN;
     uint64_t symbol = symbol_index(elf, kernel->name);
     if (!symbol)
         return;
+
     read_attributes(section(elf, ".nv.info", ""), symbol, machine);
     if (!machine->stack_bytes)
         return;
@@ -231,15 +292,6 @@ void read_machine_code(struct function *kernel)
     if (!mark_listed_spills(section(elf, ".nv.info.", kernel->name), code) && has_lines)
         infer_spills(kernel->module, code);
 
-    // The functions that a kernel calls are copied in after it. `ptxas -v` gives their spills under their own names.
-    uint64_t own_count = own_code_bytes(elf, symbol) / INSTRUCTION_BYTES;
-    EACH (instruction, &code) {
-        if (!instruction->bytes)
-            continue;
-        bool is_store = instruction->opcode == LOCAL_STORE;
-        PUSH(&machine->local_accesses, {instruction->ptx_line, instruction->bytes, is_store, instruction->is_spill});
-        if (instruction->is_spill && (uint64_t)(instruction - code.items) < own_count)
-            *(is_store ? &machine->spill_store_bytes : &machine->spill_load_bytes) += instruction->bytes;
-    }
+    record_local_accesses(machine, code, own_code_bytes(elf, symbol) / INSTRUCTION_BYTES);
     free(code.items);
 }

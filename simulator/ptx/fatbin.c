@@ -12,34 +12,42 @@ struct entry {
     bool is_compressed;
 };
 
+// The entry of this kind for the newest architecture that is no newer than the given one.
 static struct entry newest_entry(struct bytes image, unsigned kind, int architecture)
 {
     struct entry best = {0};
-    for (struct bytes rest = slice(image, number_at(image, 6, 2), number_at(image, 8, 8)); rest.size;) {
-        uint64_t header_bytes = number_at(rest, 4, 4), payload_bytes = number_at(rest, 8, 8);
+    struct bytes rest = slice(image, number_at(image, 6, 2), number_at(image, 8, 8));
+    while (rest.size) {
+        uint64_t entry_kind = number_at(rest, 0, 2);
+        uint64_t header_bytes = number_at(rest, 4, 4);
+        uint64_t payload_bytes = number_at(rest, 8, 8);
         if (!header_bytes || payload_bytes > rest.size)
             break;
-        struct entry entry = {slice(rest, header_bytes, payload_bytes), (int)number_at(rest, 28, 2),
-                              number_at(rest, 40, 8) & COMPRESSED};
-        if (number_at(rest, 0, 2) == kind && entry.architecture <= architecture &&
-            entry.architecture > best.architecture)
+
+        struct entry entry = {.payload = slice(rest, header_bytes, payload_bytes),
+                              .architecture = (int)number_at(rest, 28, 2),
+                              .is_compressed = number_at(rest, 40, 8) & COMPRESSED};
+        if (entry_kind == kind && entry.architecture <= architecture && entry.architecture > best.architecture)
             best = entry;
         rest = slice(rest, header_bytes + payload_bytes, rest.size);
     }
     return best;
 }
 
+// Adds the PTX, and keeps the matching cubin for its register counts and spills. On failure, sets module->error.
 bool module_add_fatbin(struct module *module, const uint8_t *data, size_t bytes, int architecture)
 {
-    struct bytes image = {data, bytes};
+    struct bytes image = {.data = data, .size = bytes};
     struct entry ptx = newest_entry(image, KIND_PTX, architecture);
     struct entry cubin = newest_entry(image, KIND_CUBIN, ptx.architecture ? ptx.architecture : architecture);
     if (number_at(image, 0, 4) != FATBIN_MAGIC)
         module->error = "device code that is not a fat binary";
     else if (ptx.is_compressed)
         module->error = "compressed device code (compile with -Xfatbin -compress=false)";
+
     if (module->error)
         return false;
+
     module->architecture = MAX(module->architecture, ptx.architecture);
     if (cubin.payload.size && !cubin.is_compressed && !module->cubin) {
         module->cubin = arena_keep(&module->arena, duplicate(cubin.payload.data, cubin.payload.size));

@@ -23,8 +23,13 @@ static size_t jump_target(struct parser *parser, const struct jump *jump)
 
 // Bourdoncle's weak topological order (1993). Blocks are placed from the last rank to the first.
 struct ordering {
-    struct basic_block *blocks, **stack, **placed;
-    int *number, counter, stack_size, placed_count;
+    struct basic_block *blocks;
+    int *number; // by block: its depth-first number, 0 before its visit, or DONE
+    int counter;
+    struct basic_block **stack;
+    int stack_size;
+    struct basic_block **placed;
+    int placed_count;
 };
 enum { DONE = INT32_MAX };
 
@@ -42,29 +47,42 @@ static int visit_successors(struct ordering *order, const struct basic_block *bl
             number = visit(order, next);
         if (number > head)
             continue;
+
         head = number;
         *loops = true;
     }
     return head;
 }
 
+// A depth-first search. Returns the lowest number that the block leads back to, which is its own unless it is inside
+// a loop that has another head.
 static int visit(struct ordering *order, struct basic_block *block)
 {
-    int *number = &order->number[block - order->blocks];
     order->stack[order->stack_size++] = block;
-    *number = ++order->counter;
+    order->counter++;
+    int *number = &order->number[block - order->blocks];
+    *number = order->counter;
+
     bool loops = false;
     int head = visit_successors(order, block, *number, &loops);
     if (head != *number)
         return head;
+
+    // Forget the other blocks of this loop, so that a second search, without the head, finds the loops inside it.
     *number = DONE;
-    for (struct basic_block *member; (member = order->stack[--order->stack_size]) != block;)
+    for (;;) {
+        struct basic_block *member = order->stack[--order->stack_size];
+        if (member == block)
+            break;
         order->number[member - order->blocks] = 0;
+    }
+
     if (loops) {
         int placed_before = order->placed_count;
         visit_successors(order, block, 0, &loops);
         block->loop_size = order->placed_count - placed_before + 1;
     }
+
     order->placed[order->placed_count++] = block;
     return head;
 }
@@ -72,13 +90,15 @@ static int visit(struct ordering *order, struct basic_block *block)
 static void rank_blocks(struct function *function)
 {
     struct arena *arena = &function->module->arena;
-    size_t count = function->blocks.count, pointers_bytes = count * sizeof(struct basic_block *);
+    size_t count = function->blocks.count;
+    size_t pointers_bytes = count * sizeof(struct basic_block *);
     struct ordering order = {.blocks = function->blocks.items,
                              .stack = arena_allocate(arena, pointers_bytes),
                              .placed = arena_allocate(arena, pointers_bytes),
                              .number = arena_allocate(arena, count * sizeof(int))};
     visit(&order, function->blocks.items);
-    function->ranked = order.stack;
+
+    function->ranked = order.stack; // the stack is empty now, so its memory can be used again
     function->ranked_count = order.placed_count;
     for (int rank = 0; rank < order.placed_count; rank++) {
         function->ranked[rank] = order.placed[order.placed_count - 1 - rank];
@@ -103,37 +123,61 @@ static void nest_loops(struct function *function)
     }
 }
 
-void build_basic_blocks(struct parser *parser)
+// A block starts at every jump target, and after every instruction that ends one. Returns each instruction's block.
+static size_t *cut_into_blocks(struct parser *parser)
 {
-    enum { BLOCK_LIMIT = 30000 }; // visit() recurses once per block
     struct function *function = parser->function;
     struct arena *arena = &parser->module->arena;
     struct instruction *instructions = function->instructions.items;
     size_t count = function->instructions.count;
+
     bool *is_target = arena_allocate(arena, count);
-    size_t *block_of = arena_allocate(arena, count * sizeof *block_of);
     EACH (jump, &parser->jumps)
         is_target[jump_target(parser, jump)] = true;
+
+    size_t *block_of = arena_allocate(arena, count * sizeof *block_of);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || is_target[i] || ends_basic_block(&instructions[i - 1]))
             PUSH(&function->blocks, {.first = &instructions[i]});
+
         LAST(&function->blocks)->end = &instructions[i + 1];
         block_of[i] = function->blocks.count - 1;
     }
-    if (function->blocks.count > BLOCK_LIMIT)
-        parser_fail(parser, "a function with this many branches");
+    return block_of;
+}
+
+// Adds the edges of the control-flow graph. Each block's targets are one part of a single array.
+static void link_blocks(struct parser *parser, const size_t *block_of)
+{
+    struct function *function = parser->function;
     struct basic_block *blocks = function->blocks.items;
-    struct basic_block **targets = arena_allocate(arena, parser->jumps.count * sizeof(struct basic_block *));
+    struct basic_block **targets =
+        arena_allocate(&parser->module->arena, parser->jumps.count * sizeof(struct basic_block *));
+
     EACH (jump, &parser->jumps) {
         struct basic_block *block = &blocks[block_of[jump->instruction]];
         if (!block->targets)
             block->targets = targets;
+
         *targets++ = &blocks[block_of[jump_target(parser, jump)]];
         block->target_count++;
     }
+
     EACH (block, &function->blocks)
         if (falls_through(block->end - 1))
             block->next = block + 1;
+}
+
+void build_basic_blocks(struct parser *parser)
+{
+    enum { BLOCK_LIMIT = 30000 }; // visit() recurses once per block
+    struct function *function = parser->function;
+
+    const size_t *block_of = cut_into_blocks(parser);
+    if (function->blocks.count > BLOCK_LIMIT)
+        parser_fail(parser, "a function with this many branches");
+
+    link_blocks(parser, block_of);
     rank_blocks(function);
     nest_loops(function);
 }

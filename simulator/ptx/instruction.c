@@ -67,6 +67,7 @@ static const char *const ignored[] = {
     "sync", "aligned",          "gpu", "gl", "sc", "weak", "ca", "cs", "lu", "wb", "wt", "wrap", "noftz", "L1", "L2",
     "wait", "launch_dependents"};
 
+// Returns false if the modifier is unknown.
 static bool apply_modifier(struct instruction *instruction, const char *name)
 {
     enum type type = type_named(name);
@@ -77,15 +78,21 @@ static bool apply_modifier(struct instruction *instruction, const char *name)
             instruction->source_type = type;
         return true;
     }
+
     for (size_t mode = 1; mode < COUNT(modes); mode++) {
         if (strcmp(name, modes[mode]) != 0)
             continue;
-        *(instruction->mode ? &instruction->combine : &instruction->mode) = mode;
+        if (instruction->mode)
+            instruction->combine = mode; // the second one, as in setp.lt.and
+        else
+            instruction->mode = mode;
         return true;
     }
+
     for (const struct modifier *modifier = modifiers; modifier < modifiers + COUNT(modifiers); modifier++) {
         if (strcmp(name, modifier->name) != 0)
             continue;
+
         instruction->flags |= modifier->flags;
         instruction->space |= modifier->space;
         instruction->rounding |= modifier->rounding;
@@ -93,6 +100,7 @@ static bool apply_modifier(struct instruction *instruction, const char *name)
             instruction->elements = modifier->elements;
         return instruction->space <= PARAM;
     }
+
     for (size_t i = 0; i < COUNT(ignored); i++)
         if (strcmp(name, ignored[i]) == 0)
             return true;
@@ -102,18 +110,23 @@ static bool apply_modifier(struct instruction *instruction, const char *name)
 // Returns whether the first operand is a result.
 static bool parse_spelling(struct instruction *instruction)
 {
-    char *copy = duplicate(instruction->spelling, strlen(instruction->spelling)), *rest = copy;
+    char *copy = duplicate(instruction->spelling, strlen(instruction->spelling));
+    char *rest = copy;
     const char *name = strsep(&rest, ".");
+
     bool has_result = false;
     for (const struct opcode_row *row = opcodes; row < opcodes + COUNT(opcodes); row++) {
         if (strcmp(name, row->name) != 0)
             continue;
+
         instruction->opcode = row->opcode;
         has_result = row->has_result;
     }
+
     while (rest)
         if (!apply_modifier(instruction, strsep(&rest, ".")))
             instruction->opcode = OP_unsupported;
+
     free(copy);
     if (instruction->opcode == OP_bar && instruction->flags & WARP)
         instruction->opcode = OP_syncwarp;
@@ -147,14 +160,20 @@ static bool takes_pairs(const struct instruction *instruction)
     return instruction->elements == 2 || instruction->opcode == OP_mov;
 }
 
+// One register, a vector in braces, or two registers as in `p|q`. `_` discards a result.
 static void parse_results(struct parser *parser, struct instruction *instruction)
 {
-    if (takes_pairs(instruction) && (instruction->out_count = accept_vector_register(parser, instruction->out)))
-        return;
+    if (takes_pairs(instruction)) {
+        instruction->out_count = accept_vector_register(parser, instruction->out);
+        if (instruction->out_count)
+            return;
+    }
+
     bool is_vector = accept(parser, "{");
     do {
         if (instruction->out_count == COUNT(instruction->out))
             parser_fail(parser, "this many results");
+
         struct operand result = accept(parser, "_") ? (struct operand){0} : register_named(parser, expect_word(parser));
         instruction->out[instruction->out_count++] = result;
     } while (accept(parser, is_vector ? "," : "|"));
@@ -167,18 +186,24 @@ static void parse_sources(struct parser *parser, struct instruction *instruction
     while (!looking_at(parser, ";")) {
         if (accept(parser, ",") || accept(parser, "{") || accept(parser, "}"))
             continue;
-        if (takes_pairs(instruction) && instruction->in_count == (instruction->opcode == OP_st)) {
+
+        int value_index = instruction->opcode == OP_st ? 1 : 0; // a store's address comes first
+        if (takes_pairs(instruction) && instruction->in_count == value_index) {
             int count = accept_vector_register(parser, instruction->in + instruction->in_count);
             instruction->in_count += count;
             if (count)
                 continue;
         }
+
         int index = instruction->in_count++;
         if (index == COUNT(instruction->in))
             parser_fail(parser, "this many operands");
+
         bool is_address = index == 0 && (is_memory_access(instruction) || looking_at(parser, "["));
-        instruction->in[index] = is_address ? parse_address(parser, instruction)
-                                            : parse_operand(parser, instruction, source_type(instruction, index));
+        if (is_address)
+            instruction->in[index] = parse_address(parser, instruction);
+        else
+            instruction->in[index] = parse_operand(parser, instruction, source_type(instruction, index));
     }
 }
 
@@ -194,19 +219,23 @@ static const struct variable *parse_call_variable(struct parser *parser)
 static void parse_call(struct parser *parser, struct instruction *instruction)
 {
     enum { ARGUMENT_LIMIT = 64 };
-    struct call *call = instruction->call = arena_allocate(&parser->module->arena, sizeof *call);
+    struct call *call = arena_allocate(&parser->module->arena, sizeof *call);
     call->arguments = arena_allocate(&parser->module->arena, ARGUMENT_LIMIT * sizeof(struct variable *));
+    instruction->call = call;
+
     if (accept(parser, "(")) {
         call->result = parse_call_variable(parser);
         expect(parser, ")");
         expect(parser, ",");
     }
+
     const char *name = expect_word(parser);
     const struct symbol *symbol = find_in_scope(parser, name);
     if (symbol && symbol->function)
         call->callee = symbol->function;
     else
         instruction->in[instruction->in_count++] = register_named(parser, name);
+
     if (accept(parser, ",") && accept(parser, "(")) {
         for (; !accept(parser, ")"); accept(parser, ",")) {
             if (call->argument_count == ARGUMENT_LIMIT)
@@ -229,6 +258,7 @@ static bool is_well_formed(const struct instruction *instruction)
     int elements = instruction->elements;
     if (is_memory_access(instruction) && (!access_bytes(instruction) || !instruction->in_count))
         return false;
+
     switch (instruction->opcode) {
     case OP_ld: return instruction->out_count == elements;
     case OP_st: return instruction->in_count == elements + 1;
@@ -245,15 +275,17 @@ static bool is_well_formed(const struct instruction *instruction)
     }
 }
 
+// Appends an instruction to the function. Its guard and its first word, `spelling`, have been read already.
 void parse_instruction(struct parser *parser, const char *spelling, struct operand guard)
 {
     size_t index = parser->function->instructions.count;
     struct instruction *instruction = APPEND(&parser->function->instructions);
     *instruction =
         (struct instruction){.spelling = spelling, .guard = guard, .elements = 1, .location = parser->location};
+
     bool has_result = parse_spelling(instruction);
     if (instruction->opcode == OP_bra) {
-        PUSH(&parser->jumps, {index, parser->scope, expect_word(parser)});
+        PUSH(&parser->jumps, {.instruction = index, .scope = parser->scope, .label = expect_word(parser)});
     } else if (instruction->opcode == OP_brx) {
         instruction->in[instruction->in_count++] = parse_operand(parser, instruction, U32);
     } else if (instruction->opcode == OP_call) {
@@ -263,8 +295,8 @@ void parse_instruction(struct parser *parser, const char *spelling, struct opera
             parse_results(parser, instruction);
         parse_sources(parser, instruction);
     }
+
     if (!split_last_instruction(parser) && !is_well_formed(instruction))
         instruction->opcode = OP_unsupported;
-    while (parser->kind != END && !accept(parser, ";"))
-        advance(parser);
+    skip_statement(parser);
 }

@@ -6,35 +6,58 @@ enum { NAME_LIMIT = 200 };
 // From the C++ runtime library.
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
-char *demangle(const char *name)
+static void remove_all(char *text, const char *unwanted)
 {
-    static const char anonymous[] = "(anonymous namespace)::";
-    int status;
-    char *full = starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, &status) : NULL;
-    if (!full)
-        return format("%s", name);
-    for (char *at; (at = strstr(full, anonymous));)
-        memmove(at, at + strlen(anonymous), strlen(at) - strlen(anonymous) + 1);
-    // Outside template arguments, a space ends the return type and a parenthesis starts the parameters.
-    // A function's own variable comes as "kernel(int)::tile".
-    const char *start = full, *end = NULL;
+    size_t length = strlen(unwanted);
+    for (char *at = strstr(text, unwanted); at; at = strstr(text, unwanted))
+        memmove(at, at + length, strlen(at) - length + 1);
+}
+
+// Finds the name within a C++ signature. Outside template arguments, a space ends the return type and a parenthesis
+// starts the parameters. A function's own variable comes as "kernel(int)::tile".
+static const char *find_name(const char *signature, size_t *length)
+{
+    const char *start = signature;
+    const char *end = NULL;
     int depth = 0;
-    for (const char *at = full; *at; at++) {
+    for (const char *at = signature; *at; at++) {
         if (depth == 0 && !end && *at == ' ')
             start = at + 1;
         if (depth == 0 && !end && *at == '(')
             end = at;
-        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+
+        if (*at == '<' || *at == '(')
+            depth++;
+        else if (*at == '>' || *at == ')')
+            depth--;
+
         if (depth == 0 && starts_with(at, ")::")) {
             start = at + 3;
             end = NULL;
         }
     }
-    size_t length = end ? (size_t)(end - start) : strlen(start), stem = strcspn(start, "<");
-    // The template arguments of a library's kernel run to pages.
-    char *plain =
-        length > NAME_LIMIT && stem < length ? format("%.*s<...>", (int)stem, start) : duplicate(start, length);
-    free(full);
+
+    *length = end ? (size_t)(end - start) : strlen(start);
+    return start;
+}
+
+// For example, "_Z3addPfi" gives "add". The caller frees the result.
+char *demangle(const char *name)
+{
+    int status;
+    char *signature = starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, &status) : NULL;
+    if (!signature)
+        return format("%s", name);
+
+    remove_all(signature, "(anonymous namespace)::");
+    size_t length;
+    const char *start = find_name(signature, &length);
+
+    // The template arguments of a library's kernel can be pages long.
+    size_t stem = strcspn(start, "<");
+    bool is_shortened = length > NAME_LIMIT && stem < length;
+    char *plain = is_shortened ? format("%.*s<...>", (int)stem, start) : duplicate(start, length);
+    free(signature);
     return plain;
 }
 

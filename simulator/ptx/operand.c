@@ -13,6 +13,7 @@ static struct symbol *find_at(struct parser *parser, int scope, const char *name
     return symbol;
 }
 
+// Searches from the innermost scope outwards, and last in the module.
 struct symbol *find_in_scope(struct parser *parser, const char *name)
 {
     size_t length = strlen(name);
@@ -20,10 +21,13 @@ struct symbol *find_in_scope(struct parser *parser, const char *name)
         struct symbol *symbol = find_at(parser, scope, name, length);
         if (symbol && !symbol->family_size)
             return symbol;
-        for (size_t stem = length; stem > 1 && isdigit((unsigned char)name[stem - 1]);) {
-            const struct symbol *family = find_at(parser, scope, name, --stem);
+
+        // %r12 may belong to the family %r1 or %r. A member is declared at its first use.
+        for (size_t stem = length; stem > 1 && isdigit((unsigned char)name[stem - 1]); stem--) {
+            const struct symbol *family = find_at(parser, scope, name, stem - 1);
             if (!family || !family->family_size)
                 continue;
+
             symbol = declare(parser, &parser->function->names, scope, name);
             symbol->operand.lane_bytes = family->operand.lane_bytes;
             return symbol;
@@ -36,9 +40,11 @@ struct operand new_register(struct parser *parser, int lane_bytes)
 {
     struct function *function = parser->function;
     struct operand operand = {.offset = function->register_bytes,
-                              .slot = function->register_count++,
+                              .slot = function->register_count,
                               .bank = REGISTERS,
                               .lane_bytes = lane_bytes};
+
+    function->register_count++;
     function->register_bytes += MAX(REGISTER_ALIGNMENT, LANES * lane_bytes);
     if (function->register_bytes > REGISTER_FILE_LIMIT_BYTES)
         parser_fail(parser, "this many registers");
@@ -60,25 +66,35 @@ int accept_vector_register(struct parser *parser, struct operand elements[static
     const struct symbol *symbol = parser->kind == WORD ? find_in_scope(parser, parser->token) : NULL;
     if (!symbol || !symbol->is_pair)
         return 0;
+
     const char *name = expect_word(parser);
-    for (int i = 0; i < 2; i++)
-        elements[i] = register_named(parser, arena_keep(&parser->module->arena, format("%s.%c", name, "xy"[i])));
+    for (int i = 0; i < 2; i++) {
+        const char *half_name = arena_keep(&parser->module->arena, format("%s.%c", name, "xy"[i]));
+        elements[i] = register_named(parser, half_name);
+    }
     return 2;
 }
 
+// An operand in the function's table of constants. If the same value was added recently, its place is used again.
 static struct operand constant(struct parser *parser, uint64_t value, enum type type)
 {
     int lane_bytes = type == PRED ? 0 : MAX(4, types[type].bytes);
     if (type == PRED)
         value = value ? UINT32_MAX : 0;
+
     uint64_t pattern = lane_bytes == 8 ? value : (value & UINT32_MAX) * 0x100000001;
+
     // Every constant takes 32 equal words, which serves either width.
-    size_t count = parser->function->constants.count, at = count;
+    struct function *function = parser->function;
+    size_t count = function->constants.count;
+    size_t at = count;
     for (size_t back = LANES; back <= MIN(count, (size_t)CONSTANTS_SEARCHED * LANES); back += LANES)
-        if (parser->function->constants.items[count - back] == pattern)
+        if (function->constants.items[count - back] == pattern)
             at = count - back;
-    for (int lane = 0; at == count && lane < LANES; lane++)
-        PUSH(&parser->function->constants, pattern);
+
+    if (at == count)
+        for (int lane = 0; lane < LANES; lane++)
+            PUSH(&function->constants, pattern);
     return (struct operand){.offset = at * sizeof pattern, .bank = CONSTANTS, .lane_bytes = lane_bytes};
 }
 
@@ -97,6 +113,7 @@ static struct operand parse_name(struct parser *parser, struct instruction *inst
         return (struct operand){0};
     if (accept(parser, "WARP_SZ"))
         return constant(parser, LANES, type);
+
     for (size_t i = 0; i < COUNT(specials); i++)
         if (accept(parser, specials[i]))
             return (struct operand){
@@ -108,11 +125,15 @@ static struct operand parse_name(struct parser *parser, struct instruction *inst
         instruction->spelling = name;
         return constant(parser, 0, type);
     }
+
     if (!symbol->variable && !symbol->function)
         return register_named(parser, name);
+
     instruction->variable = symbol->variable;
-    return constant(parser, symbol_address(parser->module, symbol) + (is_address ? 0 : parse_displacement(parser)),
-                    U64);
+    uint64_t address = symbol_address(parser->module, symbol);
+    if (!is_address)
+        address += parse_displacement(parser);
+    return constant(parser, address, U64);
 }
 
 struct operand parse_operand(struct parser *parser, struct instruction *instruction, enum type type)
@@ -124,6 +145,7 @@ struct operand parse_operand(struct parser *parser, struct instruction *instruct
     return operand;
 }
 
+// `[base+displacement]`. Returns the base, and puts the displacement in the instruction.
 struct operand parse_address(struct parser *parser, struct instruction *instruction)
 {
     expect(parser, "[");
@@ -133,6 +155,8 @@ struct operand parse_address(struct parser *parser, struct instruction *instruct
     expect(parser, "]");
     if (!base.lane_bytes)
         parser_fail(parser, "an address that is no number");
+
+    // PTX uses .param for a kernel's arguments and for those of a call. Only the variable tells them apart.
     const struct variable *variable = instruction->variable;
     if (variable && (instruction->space == GENERIC || instruction->space == PARAM))
         instruction->space = variable->space;

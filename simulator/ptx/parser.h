@@ -10,7 +10,8 @@ enum token_kind { END, WORD, NUMBER, STRING, PUNCTUATION };
 struct parser {
     struct module *module;
     int unit;
-    const char *cursor, *token_start;
+    const char *token_start;
+    const char *cursor; // just after the token
     int line;
     enum token_kind kind;
     char *token;
@@ -24,7 +25,8 @@ struct parser {
     int scope;
     struct location location;
     bool is_in_toolkit;
-    struct table locations, labels;
+    struct table locations;
+    struct table labels;
     LIST(struct jump {
         size_t instruction;
         int scope;
@@ -42,6 +44,7 @@ void expect(struct parser *parser, const char *text);
 const char *expect_word(struct parser *parser);
 uint64_t expect_number(struct parser *parser, enum type type); // the bits of a constant of that type
 void skip_line(struct parser *parser);
+void skip_statement(struct parser *parser); // up to and including its semicolon
 void skip_braces(struct parser *parser);
 void parser_free(struct parser *parser);
 

@@ -1,4 +1,5 @@
-// Two instructions that GCC writes and nvcc does not, as runs of ones that the executor has.
+// GCC writes two instructions that nvcc does not: a sum of three numbers, and a move of a pair of registers. This file
+// replaces each with several simpler instructions that the executor already has.
 #include "parser.h"
 
 static void add_step(struct parser *parser, const struct instruction *whole, const char *spelling, enum opcode opcode,
@@ -24,10 +25,11 @@ bool is_three_way_sum(const char *spelling)
 // a + b + c, or a - b + c.
 static void split_sum(struct parser *parser, struct instruction whole)
 {
-    bool subtracts = starts_with(whole.spelling, "vsub");
     struct operand part = new_register(parser, 4);
-    add_step(parser, &whole, subtracts ? "sub.u32" : "add.u32", subtracts ? OP_sub : OP_add, part, whole.in[0],
-             whole.in[1]);
+    if (starts_with(whole.spelling, "vsub"))
+        add_step(parser, &whole, "sub.u32", OP_sub, part, whole.in[0], whole.in[1]);
+    else
+        add_step(parser, &whole, "add.u32", OP_add, part, whole.in[0], whole.in[1]);
     add_step(parser, &whole, "add.u32", OP_add, whole.out[0], part, whole.in[2]);
 }
 
@@ -35,12 +37,15 @@ static void split_sum(struct parser *parser, struct instruction whole)
 static void split_move(struct parser *parser, struct instruction whole)
 {
     const char *spelling = arena_keep(&parser->module->arena, format("mov.%s", types[whole.type].name));
-    struct operand second = new_register(parser, whole.out[1].lane_bytes), none = {0};
+    struct operand second = new_register(parser, whole.out[1].lane_bytes);
+    struct operand none = {0};
+
     add_step(parser, &whole, spelling, OP_mov, second, whole.in[1], none);
     add_step(parser, &whole, spelling, OP_mov, whole.out[0], whole.in[0], none);
     add_step(parser, &whole, spelling, OP_mov, whole.out[1], second, none);
 }
 
+// Returns whether the instruction that was just parsed has been replaced.
 bool split_last_instruction(struct parser *parser)
 {
     struct instruction whole = *LAST(&parser->function->instructions);
@@ -49,7 +54,11 @@ bool split_last_instruction(struct parser *parser)
         whole.opcode == OP_mov && whole.elements == 2 && whole.out_count == 2 && whole.in_count == 2 && !whole.variable;
     if (!is_sum && !is_move)
         return false;
+
     parser->function->instructions.count--;
-    (is_sum ? split_sum : split_move)(parser, whole);
+    if (is_sum)
+        split_sum(parser, whole);
+    else
+        split_move(parser, whole);
     return true;
 }

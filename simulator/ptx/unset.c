@@ -7,6 +7,8 @@ struct setting {
     struct operand copy_of; // the register that it copies, while nothing has given either a value
 };
 
+// Records an instruction's uses of unset registers, and marks its results as set. A copy of an unset register is
+// not reported, but stays unset.
 static void follow(struct setting *settings, struct function *function, const struct instruction *instruction)
 {
     struct operand copied = {0};
