@@ -17,17 +17,28 @@ union number {
 
 static double round_whole(double value, enum rounding rounding)
 {
-    return rounding == TO_ZERO    ? trunc(value)
-           : rounding == DOWNWARD ? floor(value)
-           : rounding == UPWARD   ? ceil(value)
-                                  : copysign(isfinite(value) ? value - remainder(value, 1) : value, value);
+    switch (rounding) {
+    case TO_ZERO: return trunc(value);
+    case DOWNWARD: return floor(value);
+    case UPWARD: return ceil(value);
+    default: // remainder() sends ties to the even number, whatever the host's rounding mode is
+        return copysign(isfinite(value) ? value - remainder(value, 1) : value, value);
+    }
 }
 
+// A half has a sign bit, 5 bits of exponent and 10 bits of fraction.
 static double from_half(uint64_t bits)
 {
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                                 : ldexp(exponent ? fraction + 1024 : fraction, MAX(exponent, 1) - 25);
+    int exponent = (int)(bits >> 10 & 31);
+    int fraction = (int)(bits & 1023);
+
+    double size;
+    if (exponent == 31)
+        size = fraction ? NAN : INFINITY;
+    else if (exponent == 0)
+        size = ldexp(fraction, -24); // subnormal
+    else
+        size = ldexp(fraction + 1024, exponent - 25);
     return bits & 0x8000 ? -size : size;
 }
 
@@ -36,27 +47,52 @@ static uint64_t to_half(double value, enum rounding rounding)
     uint64_t sign = signbit(value) ? 0x8000 : 0;
     if (isinf(value) || value == 0)
         return sign | (value == 0 ? 0 : 0x7c00);
+
     int exponent = MAX(ilogb(value), -14);
+
     // A fraction that rounds up to 2048 carries into the exponent by itself.
-    uint64_t size =
-        (uint64_t)(exponent + 14) * 1024 + (uint64_t)fabs(round_whole(ldexp(value, 10 - exponent), rounding));
+    uint64_t significand = (uint64_t)fabs(round_whole(ldexp(value, 10 - exponent), rounding));
+    uint64_t size = (uint64_t)(exponent + 14) * 1024 + significand;
+
+    // An overflow gives infinity, unless the rounding is towards zero. Then it gives the largest finite half.
     bool away = rounding == NEAREST || rounding == (sign ? DOWNWARD : UPWARD);
     return sign | MIN(size, away ? 0x7c00u : 0x7bffu);
 }
 
+static double smallest_normal(enum type type)
+{
+    switch (type) {
+    case F16: return 0x1p-14;
+    case F32: return FLT_MIN;
+    default: return DBL_MIN;
+    }
+}
+
+// With .ftz (flush to zero), a subnormal number becomes a zero of the same sign.
 static double flushed(double value, enum type type, uint32_t flags)
 {
-    return flags & FTZ && fabs(value) < (type == F16   ? 0x1p-14
-                                         : type == F32 ? FLT_MIN
-                                                       : DBL_MIN)
-               ? copysign(0, value)
-               : value;
+    if (flags & FTZ && fabs(value) < smallest_normal(type))
+        return copysign(0, value);
+    return value;
 }
 
 static double unpack(uint64_t bits, enum type type, uint32_t flags)
 {
-    union number number = {bits};
-    return flushed(type == F64 ? number.f64 : type == F32 ? number.f32 : from_half(bits), type, flags);
+    union number number = {.bits = bits};
+    switch (type) {
+    case F64: return flushed(number.f64, type, flags);
+    case F32: return flushed(number.f32, type, flags);
+    default: return flushed(from_half(bits), type, flags);
+    }
+}
+
+static uint64_t canonical_nan(enum type type)
+{
+    switch (type) {
+    case F64: return 0xfff8000000000000;
+    case F32: return 0x7fffffff;
+    default: return 0x7fff;
+    }
 }
 
 static uint64_t pack(double value, enum type type, uint32_t flags, enum rounding rounding)
@@ -64,7 +100,8 @@ static uint64_t pack(double value, enum type type, uint32_t flags, enum rounding
     if (flags & SATURATE)
         value = value > 0 ? MIN(value, 1) : 0;
     if (isnan(value))
-        return type == F64 ? 0xfff8000000000000 : type == F32 ? 0x7fffffff : 0x7fff;
+        return canonical_nan(type);
+
     union number number = {0};
     if (type == F64)
         number.f64 = flushed(value, type, flags);
@@ -75,10 +112,15 @@ static uint64_t pack(double value, enum type type, uint32_t flags, enum rounding
     return number.bits;
 }
 
+// min and max ignore a NaN unless they have .NaN, and take -0 to be less than +0.
 static double extreme(const struct instruction *instruction, double a, double b)
 {
-    if (isnan(a) || isnan(b))
-        return instruction->flags & KEEP_NAN ? NAN : isnan(a) ? b : a;
+    if (isnan(a) || isnan(b)) {
+        if (instruction->flags & KEEP_NAN)
+            return NAN;
+        return isnan(a) ? b : a;
+    }
+
     bool a_is_less = a < b || (a == b && signbit(a));
     return a_is_less == (instruction->opcode == OP_min) ? a : b;
 }
@@ -87,7 +129,10 @@ static double extreme(const struct instruction *instruction, double a, double b)
 static bool arithmetic(const struct instruction *instruction, enum type type, const volatile double in[3],
                        volatile double *out)
 {
-    double a = in[0], b = in[1], c = in[2];
+    double a = in[0];
+    double b = in[1];
+    double c = in[2];
+
     switch (instruction->opcode) {
     case OP_add: *out = a + b; break;
     case OP_sub: *out = a - b; break;
@@ -125,37 +170,74 @@ static bool has_property(enum mode mode, double value, enum type type)
     }
 }
 
+// Returns false if the simulator does not support the instruction. The volatile variables stop the compiler from
+// moving the arithmetic across a change of rounding mode.
 bool compute_float(const struct instruction *instruction, const uint64_t in[4], uint64_t *result)
 {
-    bool is_pair = instruction->type == F16X2, is_known = true;
+    bool is_pair = instruction->type == F16X2;
     enum type type = is_pair ? F16 : instruction->type;
-    uint64_t sign = 1ull << (8 * types[type].bytes - 1), bits = 0;
-    if (instruction->opcode == OP_copysign || instruction->opcode == OP_testp) {
-        *result = instruction->opcode == OP_testp ? has_property(instruction->mode, unpack(in[0], type, 0), type)
-                                                  : (in[0] & sign) | (in[1] & ~sign);
+
+    if (instruction->opcode == OP_testp) {
+        *result = has_property(instruction->mode, unpack(in[0], type, 0), type);
         return true;
     }
+
+    if (instruction->opcode == OP_copysign) {
+        uint64_t sign = 1ull << (8 * types[type].bytes - 1);
+        *result = (in[0] & sign) | (in[1] & ~sign);
+        return true;
+    }
+
+    bool is_known = true;
+    uint64_t bits = 0;
     if (instruction->rounding)
         fesetround(host_rounding[instruction->rounding]);
-    for (int shift = 0; shift <= 16 * is_pair; shift += 16) {
-        volatile double values[3], value = 0;
+
+    for (int shift = 0; shift <= (is_pair ? 16 : 0); shift += 16) {
+        volatile double values[3];
         for (int i = 0; i < 3; i++)
             values[i] = unpack(in[i] >> shift, type, instruction->flags);
+
+        volatile double value = 0;
         is_known = arithmetic(instruction, type, values, &value);
         volatile uint64_t packed = pack(value, type, instruction->flags, instruction->rounding);
         bits |= packed << shift;
     }
+
     if (instruction->rounding)
         fesetround(FE_TONEAREST);
+
     // The coarse double reciprocal and root fill only the upper word.
     bool is_coarse = type == F64 && instruction->flags & APPROXIMATE && instruction->flags & FTZ;
     *result = is_coarse ? bits >> 32 << 32 : bits;
     return is_known;
 }
 
+enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
+
+static int float_order(double a, double b)
+{
+    if (a < b)
+        return LESS;
+    if (a == b)
+        return EQUAL;
+    return a > b ? GREATER : UNORDERED;
+}
+
+static int integer_order(uint64_t a, uint64_t b, enum type type)
+{
+    // With their top bits flipped, signed numbers can be compared as unsigned ones.
+    uint64_t flip = (uint64_t)types[type].is_signed << 63;
+    uint64_t x = extend(a, type) ^ flip;
+    uint64_t y = extend(b, type) ^ flip;
+    if (x < y)
+        return LESS;
+    return x == y ? EQUAL : GREATER;
+}
+
+// Each comparison is the set of outcomes that make it true.
 bool compare(const struct instruction *instruction, enum type type, uint64_t a, uint64_t b)
 {
-    enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
     static const uint8_t accepts[MODE_xor + 1] = {[MODE_eq] = EQUAL,
                                                   [MODE_ne] = LESS | GREATER,
                                                   [MODE_lt] = LESS,
@@ -175,40 +257,49 @@ bool compare(const struct instruction *instruction, enum type type, uint64_t a, 
                                                   [MODE_num] = LESS | EQUAL | GREATER,
                                                   [MODE_nan] = UNORDERED};
     int order;
-    if (types[type].is_float) {
-        double x = unpack(a, type, instruction->flags), y = unpack(b, type, instruction->flags);
-        order = x < y ? LESS : x == y ? EQUAL : x > y ? GREATER : UNORDERED;
-    } else {
-        uint64_t flip = (uint64_t)types[type].is_signed << 63, x = extend(a, type) ^ flip, y = extend(b, type) ^ flip;
-        order = x < y ? LESS : x == y ? EQUAL : GREATER;
-    }
+    if (types[type].is_float)
+        order = float_order(unpack(a, type, instruction->flags), unpack(b, type, instruction->flags));
+    else
+        order = integer_order(a, b, type);
     return accepts[instruction->mode] & order;
 }
 
+// The nearest value that an integer type can hold.
 static uint64_t saturate(long double value, enum type type)
 {
-    int bits = 8 * types[type].bytes - types[type].is_signed;
-    long double limit = ldexpl(1, bits), lowest = types[type].is_signed ? -limit : 0;
+    int bits = 8 * types[type].bytes - (types[type].is_signed ? 1 : 0); // without the sign
+    long double limit = ldexpl(1, bits);
+    long double lowest = types[type].is_signed ? -limit : 0;
     value = MAX(lowest, MIN(value, limit - 1));
     return value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
 }
 
+// cvt, between any two types.
 uint64_t convert(const struct instruction *instruction, uint64_t bits)
 {
-    enum type to = instruction->type, from = instruction->source_type;
+    enum type to = instruction->type;
+    enum type from = instruction->source_type;
     uint32_t flags = instruction->flags;
     if (!types[from].is_float && !types[to].is_float && !(flags & SATURATE))
         return extend(extend(bits, from), to);
+
     // A long double holds any 64-bit integer exactly.
     volatile long double value = types[from].is_signed ? (long double)(int64_t)extend(bits, from) : extend(bits, from);
     if (types[from].is_float) {
         double real = unpack(bits, from, from == F32 ? flags : 0);
         value = flags & TO_INTEGER ? round_whole(real, instruction->rounding) : real;
     }
+
     if (!types[to].is_float) {
+        if (!isnan(value))
+            return saturate(value, to);
+
+        // A NaN becomes 0, or just the top bit if either type has 64 bits.
         bool is_wide = from == F64 || types[to].bytes == 8;
-        return !isnan(value) ? saturate(value, to) : is_wide ? extend(1ull << ((8 * types[to].bytes - 1) & 63), to) : 0;
+        uint64_t top_bit = 1ull << ((8 * types[to].bytes - 1) & 63);
+        return is_wide ? extend(top_bit, to) : 0;
     }
+
     fesetround(host_rounding[instruction->rounding]);
     volatile double rounded = to == F32 ? (float)value : (double)value;
     fesetround(FE_TONEAREST);

@@ -13,61 +13,97 @@ static wide value_of(uint64_t bits, enum type type)
     return types[type].is_signed ? (wide)(int64_t)extend(bits, type) : (wide)extend(bits, type);
 }
 
+// The low 24 bits, as a number.
+static wide low_24_bits(wide value, bool is_signed)
+{
+    bool is_negative = is_signed && value & 0x800000;
+    return (value & 0xffffff) - (is_negative ? 0x1000000 : 0);
+}
+
+// The low or the high part of a product. The high part of a 24-bit product starts at bit 16.
 static uint64_t product(const struct instruction *instruction, wide a, wide b, int bits)
 {
     if (instruction->opcode == OP_mul24 || instruction->opcode == OP_mad24) {
         bool is_signed = types[instruction->type].is_signed;
-        a = (a & 0xffffff) - (is_signed && a & 0x800000 ? 0x1000000 : 0);
-        b = (b & 0xffffff) - (is_signed && b & 0x800000 ? 0x1000000 : 0);
+        a = low_24_bits(a, is_signed);
+        b = low_24_bits(b, is_signed);
         bits = 16;
     }
+
     unsigned __int128 whole = (unsigned __int128)a * (unsigned __int128)b;
     return (uint64_t)(instruction->mode == MODE_hi ? whole >> bits : whole);
 }
 
+// `sign` is 1 to add and -1 to subtract. In a subtraction, the carry is a borrow.
 static uint64_t add_with_carry(uint64_t a, uint64_t b, bool *carry, bool uses_carry, int sign, int bits)
 {
-    wide sum = (wide)(a & low_bits(bits)) + sign * ((wide)(b & low_bits(bits)) + (uses_carry && *carry));
-    *carry = sum >> bits != 0;
+    int carry_in = uses_carry && *carry;
+    wide sum = (wide)(a & low_bits(bits)) + sign * ((wide)(b & low_bits(bits)) + carry_in);
+    *carry = (sum >> bits) != 0;
     return (uint64_t)sum;
 }
 
+// bfe: `length` bits from `position`, with their sign extended if the type is signed.
 static uint64_t extract_field(uint64_t value, uint64_t position, uint64_t length, enum type type)
 {
-    uint64_t bits = 8ull * types[type].bytes, kept = position < bits ? MIN(length, bits - position) : 0;
-    bool sign = types[type].is_signed && length && value >> MIN(position + length - 1, bits - 1) & 1;
-    return (kept ? value >> position & low_bits(kept) : 0) | (sign ? ~low_bits(kept) : 0);
+    uint64_t bits = 8ull * types[type].bytes;
+    uint64_t kept = position < bits ? MIN(length, bits - position) : 0;
+    uint64_t field = kept ? (value >> position) & low_bits(kept) : 0;
+    if (!types[type].is_signed || !length)
+        return field;
+
+    uint64_t sign_position = MIN(position + length - 1, bits - 1);
+    bool is_negative = (value >> sign_position) & 1;
+    return is_negative ? field | ~low_bits(kept) : field;
 }
 
+// prmt: each four-bit selector picks one of the eight bytes of a and b. Its top bit asks for that byte's sign instead.
 static uint64_t permute_bytes(uint64_t a, uint64_t b, uint64_t selectors)
 {
-    uint64_t bytes = (a & UINT32_MAX) | b << 32, result = 0;
-    for (int i = 0; i < 4; i++, selectors >>= 4) {
-        uint64_t byte = bytes >> (8 * (selectors & 7)) & 0xff;
-        result |= (selectors & 8 ? (byte >> 7) * 0xff : byte) << (8 * i);
+    uint64_t bytes = (a & UINT32_MAX) | b << 32;
+    uint64_t result = 0;
+    for (int i = 0; i < 4; i++) {
+        uint64_t selector = selectors >> (4 * i);
+        uint64_t byte = (bytes >> (8 * (selector & 7))) & 0xff;
+        if (selector & 8)
+            byte = (byte >> 7) * 0xff;
+        result |= byte << (8 * i);
     }
     return result;
 }
 
+// dp4a multiplies four bytes by four bytes, and dp2a two 16-bit numbers by two bytes.
 static uint64_t dot_product(const struct instruction *instruction, const uint64_t in[4])
 {
-    bool is_pairs = instruction->opcode == OP_dp2a, a_signed = instruction->type == S32;
-    enum type a_type = is_pairs ? (a_signed ? S16 : U16) : (a_signed ? S8 : U8);
-    uint64_t sum = in[2], b = instruction->mode == MODE_hi ? in[1] >> 16 : in[1];
-    for (int i = 0; i < (is_pairs ? 2 : 4); i++)
-        sum += extend(in[0] >> (8 * i * types[a_type].bytes), a_type) *
-               extend(b >> (8 * i), instruction->source_type == S32 ? S8 : U8);
+    int count = 4;
+    enum type a_type = instruction->type == S32 ? S8 : U8;
+    if (instruction->opcode == OP_dp2a) {
+        count = 2;
+        a_type = instruction->type == S32 ? S16 : U16;
+    }
+
+    enum type b_type = instruction->source_type == S32 ? S8 : U8;
+    uint64_t b = instruction->mode == MODE_hi ? in[1] >> 16 : in[1];
+    uint64_t sum = in[2];
+    for (int i = 0; i < count; i++)
+        sum += extend(in[0] >> (8 * i * types[a_type].bytes), a_type) * extend(b >> (8 * i), b_type);
     return sum;
 }
 
+// fns: counts set bits from `base`, upwards if `offset` is positive and downwards if it is negative.
 static uint64_t nth_set_bit(uint32_t mask, uint32_t base, int32_t offset)
 {
     if (offset == 0)
         return base < 32 && mask >> base & 1 ? base : UINT32_MAX;
+
     int64_t left = llabs(offset);
-    for (uint32_t at = base; at<32; at += offset> 0 ? 1 : -1)
-        if (mask >> at & 1 && --left == 0)
+    int step = offset > 0 ? 1 : -1;
+    for (uint32_t at = base; at < 32; at += step) {
+        if ((mask >> at) & 1)
+            left--;
+        if (left == 0)
             return at;
+    }
     return UINT32_MAX;
 }
 
@@ -75,8 +111,12 @@ static bool compute_bits(const struct instruction *instruction, const uint64_t i
 {
     enum type type = instruction->type;
     int bits = 8 * types[type].bytes;
-    uint64_t a = in[0] & low_bits(bits), b = in[1], c = in[2], count = (uint32_t)b;
+    uint64_t a = in[0] & low_bits(bits);
+    uint64_t b = in[1];
+    uint64_t c = in[2];
+    uint64_t count = (uint32_t)b;
     bool clamps = instruction->flags & CLAMP;
+
     *result = 0;
     switch (instruction->opcode) {
     case OP_and: *result = in[0] & b; break;
@@ -98,21 +138,26 @@ static bool compute_bits(const struct instruction *instruction, const uint64_t i
     case OP_bfind:
         if (value_of(a, type) < 0)
             a = ~a & low_bits(bits);
+
         *result = a ? (uint64_t)(63 - __builtin_clzll(a)) : UINT32_MAX;
         if (a && instruction->flags & SHIFT_AMOUNT)
             *result = bits - 1 - *result;
         break;
     case OP_bfi: {
-        uint64_t position = c & 0xff, field = position < 64 ? low_bits(in[3] & 0xff) << position : 0;
+        uint64_t position = c & 0xff;
+        uint64_t field = position < 64 ? low_bits(in[3] & 0xff) << position : 0;
         *result = (b & ~field) | (a << (position & 63) & field);
         break;
     }
-    case OP_bmsk: *result = clamps && a >= 32 ? 0 : low_bits(clamps ? MIN(count, 32) : count & 31) << (a & 31); break;
+    case OP_bmsk:
+        count = clamps ? MIN(count, 32) : count & 31;
+        *result = clamps && a >= 32 ? 0 : low_bits(count) << (a & 31);
+        break;
     case OP_shf:
         count = clamps ? MIN((uint32_t)c, 32) : c & 31;
         *result = instruction->mode == MODE_l ? (b << 32 | a) << count >> 32 : (b << 32 | a) >> count;
         break;
-    case OP_lop3:
+    case OP_lop3: // in[3] is the truth table of a function of three bits
         for (int row = 0; row < 8; row++)
             if (in[3] >> row & 1)
                 *result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
@@ -122,13 +167,18 @@ static bool compute_bits(const struct instruction *instruction, const uint64_t i
     return true;
 }
 
+// Returns false if the simulator does not support the instruction.
 bool compute_integer(const struct instruction *instruction, const uint64_t in[4], bool *carry, uint64_t *result)
 {
     enum type type = instruction->type;
-    int opcode = instruction->opcode, bits = 8 * types[type].bytes;
     if (!type)
         return false;
-    wide a = value_of(in[0], type), b = value_of(in[1], type);
+
+    int opcode = instruction->opcode;
+    int bits = 8 * types[type].bytes;
+    wide a = value_of(in[0], type);
+    wide b = value_of(in[1], type);
+
     switch (opcode) {
     case OP_add:
     case OP_addc:

@@ -7,24 +7,33 @@ enum { CYCLES_PER_WORK = 32 };
 // mov also packs {low, high} into one register, and unpacks it.
 static void move(const struct frame *frame, const struct instruction *instruction, const uint64_t in[4], int lane)
 {
-    int bits = 8 * types[instruction->type].bytes, pieces = MAX(1, MAX(instruction->in_count, instruction->out_count));
-    int piece_bits = bits / pieces;
-    uint64_t piece_mask = pieces == 1 ? UINT64_MAX : (1ull << piece_bits) - 1, value = in[0];
+    int pieces = MAX(1, MAX(instruction->in_count, instruction->out_count));
+    int piece_bits = 8 * types[instruction->type].bytes / pieces;
+    uint64_t piece_mask = pieces == 1 ? UINT64_MAX : (1ull << piece_bits) - 1;
+
+    uint64_t value = in[0];
     if (instruction->in_count > 1) {
         value = 0;
         for (int i = 0; i < MIN(4, instruction->in_count); i++)
             value |= (in[i] & piece_mask) << (i * piece_bits);
     }
-    if (instruction->out_count == 1)
+
+    if (instruction->out_count == 1) {
         write_lane(frame, instruction->out[0], lane, value);
-    else
-        for (int i = 0; i < instruction->out_count; i++)
-            write_lane(frame, instruction->out[i], lane, value >> (i * piece_bits) & piece_mask);
+        return;
+    }
+
+    for (int i = 0; i < instruction->out_count; i++)
+        write_lane(frame, instruction->out[i], lane, (value >> (i * piece_bits)) & piece_mask);
 }
 
 static uint64_t window_of(enum space space)
 {
-    return space == SHARED ? GENERIC_SHARED : space == LOCAL ? GENERIC_LOCAL : 0;
+    switch (space) {
+    case SHARED: return GENERIC_SHARED;
+    case LOCAL: return GENERIC_LOCAL;
+    default: return 0;
+    }
 }
 
 // Between a generic address and one within a space.
@@ -38,28 +47,36 @@ static uint64_t convert_address(const struct warp *warp, const struct instructio
     return instruction->flags & TO_SPACE ? address - window : address + window;
 }
 
+// A comparison may be combined with another predicate, as in setp.lt.and.
 static bool joined(const struct instruction *instruction, bool truth, uint64_t other)
 {
     return instruction->combine ? combine(instruction->combine, PRED, truth, other, 0) : truth;
 }
 
-// `set` writes 1.0 into a float and all ones into an integer. Pairs of halves are compared one by one.
+// For true, `set` writes 1.0 into a float and all ones into an integer.
+static uint64_t true_value(const struct instruction *instruction)
+{
+    if (instruction->type == F32)
+        return 0x3f800000;
+    if (types[instruction->type].is_float)
+        return 0x3c00;
+    return instruction->source_type == F16X2 ? 0xffff : UINT32_MAX;
+}
+
+// Pairs of halves are compared one by one.
 static uint64_t set(const struct instruction *instruction, const uint64_t in[4])
 {
     bool is_pair = instruction->source_type == F16X2;
-    uint64_t yes = instruction->type == F32            ? 0x3f800000
-                   : types[instruction->type].is_float ? 0x3c00
-                   : is_pair                           ? 0xffff
-                                                       : UINT32_MAX;
     uint64_t result = 0;
-    for (int shift = 0; shift <= 16 * is_pair; shift += 16) {
+    for (int shift = 0; shift <= (is_pair ? 16 : 0); shift += 16) {
         bool truth = compare(instruction, is_pair ? F16 : instruction->source_type, in[0] >> shift, in[1] >> shift);
         if (joined(instruction, truth, in[2]))
-            result |= yes << shift;
+            result |= true_value(instruction) << shift;
     }
     return result;
 }
 
+// Computes and writes one lane's result. Returns false if the simulator does not support the instruction.
 static bool compute(struct warp *warp, const struct instruction *instruction, const uint64_t in[4], int lane,
                     uint32_t mask)
 {
@@ -97,13 +114,15 @@ static bool compute(struct warp *warp, const struct instruction *instruction, co
     }
     default: {
         bool carry = warp->carry >> lane & 1;
-        if (!(types[type].is_float ? compute_float(instruction, in, &result)
-                                   : compute_integer(instruction, in, &carry, &result)))
+        bool is_known = types[type].is_float ? compute_float(instruction, in, &result)
+                                             : compute_integer(instruction, in, &carry, &result);
+        if (!is_known)
             return false;
         if (instruction->flags & CARRY_OUT)
             warp->carry = (warp->carry & ~(1u << lane)) | (uint32_t)carry << lane;
     }
     }
+
     write_lane(frame, instruction->out[0], lane, result);
     return true;
 }
