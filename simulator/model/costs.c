@@ -49,24 +49,40 @@ static bool is_thread_or_block_index(struct operand operand)
     return operand.bank == SPECIAL_REGISTERS && (which <= TID_Z || (which >= CTAID_X && which <= CTAID_Z));
 }
 
+static enum family family_of(const struct type_traits *type)
+{
+    if (type->is_float)
+        return type->bytes == 8 ? DOUBLE : SINGLE;
+    return type->bytes == 8 ? WIDE : NARROW;
+}
+
+static struct cost_row conversion_row(const struct instruction *instruction)
+{
+    const struct type_traits *to = &types[instruction->type];
+    const struct type_traits *from = &types[instruction->source_type];
+    if (instruction->type == F64 || instruction->source_type == F64)
+        return (struct cost_row){.fp64 = 1};
+    if (to->is_float || from->is_float)
+        return (struct cost_row){.special = 1};
+
+    bool extends_sign = to->bytes > from->bytes && from->is_signed;
+    return (struct cost_row){.integer = extends_sign ? 1.0f : 0};
+}
+
 static struct cost_row row_for(const struct instruction *instruction)
 {
-    const struct type_traits *type = &types[instruction->type], *source = &types[instruction->source_type];
-    if (instruction->opcode == OP_cvt) {
-        if (instruction->type == F64 || instruction->source_type == F64)
-            return (struct cost_row){.fp64 = 1};
-        if (type->is_float || source->is_float)
-            return (struct cost_row){.special = 1};
-        return (struct cost_row){.integer = type->bytes > source->bytes && source->is_signed ? 1.0f : 0};
-    }
+    if (instruction->opcode == OP_cvt)
+        return conversion_row(instruction);
     if (is_memory_access(instruction) && (instruction->space == PARAM || instruction->space == CALL))
         return (struct cost_row){0};
     if (instruction->opcode == OP_mov && is_thread_or_block_index(instruction->in[0]))
         return (struct cost_row){.other = 1};
-    enum family family = type->is_float ? (type->bytes == 8 ? DOUBLE : SINGLE) : type->bytes == 8 ? WIDE : NARROW;
+
     // For doubles the hardware has only a first guess, which `.ftz` asks for. Anything better is refined from that.
+    enum family family = family_of(&types[instruction->type]);
     bool is_native = instruction->flags & APPROXIMATE && (family != DOUBLE || instruction->flags & FTZ);
     enum opcode opcode = is_native ? OP_ex2 : instruction->opcode;
+
     const struct cost_row *row = rows;
     while ((row->opcode && row->opcode != opcode) || (row->family && row->family != family))
         row++;
@@ -81,6 +97,7 @@ static struct cost cost_from(struct cost_row row, const struct instruction *inst
     cost.pipe[INTEGER_PIPE] = row.integer;
     cost.pipe[FP64_PIPE] = row.fp64;
     cost.pipe[SPECIAL_PIPE] = row.special;
+
     cost.cycles = (row.fp32 + row.integer) * ALU_CYCLES + row.special * SPECIAL_CYCLES;
     if (instruction->opcode == OP_shfl)
         cost.cycles = SHUFFLE_CYCLES;
@@ -89,10 +106,12 @@ static struct cost cost_from(struct cost_row row, const struct instruction *inst
     return cost;
 }
 
+// Adjusts the costs that depend on where an instruction's operands come from.
 static void look_at_operands(const struct function *function, struct cost *cost, const struct definition *slots,
                              const struct instruction *instruction)
 {
     const struct operand *in = instruction->in;
+
     // A constant is an operand for free, unless its register takes other values too.
     if (instruction->opcode == OP_mov && in[0].bank == CONSTANTS && instruction->type != PRED &&
         is_register(instruction->out[0]) && slots[instruction->out[0].slot].writes > 1)
@@ -102,10 +121,12 @@ static void look_at_operands(const struct function *function, struct cost *cost,
         for (int i = 0; i < 3; i++)
             cost->reads_three_registers &= !is_fixed(slots, in[i], 1) && !is_same_operand(in[i], in[(i + 1) % 3]);
     }
+
     if (instruction->opcode != OP_atom && instruction->opcode != OP_red)
         return;
     if (instruction->mode != MODE_add || types[instruction->type].is_float)
         return;
+
     bool is_result_used = is_register(instruction->out[0]) && slots[instruction->out[0].slot].reads;
     cost->is_warp_sum = is_fixed(slots, in[0], 4);
     cost->is_increment = !is_result_used && constant_of(function, in[1]) == 1;
@@ -119,18 +140,22 @@ static void fuse(const struct function *function, struct cost *costs, const stru
     bool is_sum = (user->opcode == OP_add || user->opcode == OP_sub) && !(user->flags & ROUNDED);
     if (user->type == PRED && (user->opcode == OP_and || user->opcode == OP_or))
         costs[user - first] = (struct cost){0};
+
     for (int i = 0; is_sum && i < 2; i++) {
         const struct definition *source = is_register(user->in[i]) ? &slots[user->in[i].slot] : NULL;
         if (!source || source->writes != 1)
             continue;
+
         const struct instruction *maker = source->by;
-        struct cost *cost = &costs[user - first];
-        if (maker->opcode == OP_mul && maker->mode == MODE_wide) {
-            *cost = cost_from((struct cost_row){.fp32 = 1}, user);
-        } else if (source->reads != 1 || maker->flags & ROUNDED ||
-                   (maker->opcode != OP_mul && maker->opcode != OP_shl)) {
+        bool is_wide_product = maker->opcode == OP_mul && maker->mode == MODE_wide;
+        bool is_product = maker->opcode == OP_mul || maker->opcode == OP_shl;
+        bool can_fuse = is_product && source->reads == 1 && !(maker->flags & ROUNDED);
+        if (!is_wide_product && !can_fuse)
             continue;
-        }
+
+        if (is_wide_product)
+            costs[user - first] = cost_from((struct cost_row){.fp32 = 1}, user);
+
         costs[maker - first] = (struct cost){.flops = costs[maker - first].flops};
         return;
     }
@@ -140,8 +165,9 @@ static const struct basic_block *only_successor(const struct basic_block *block)
 {
     if (block->target_count == 1 && !block->next)
         return block->targets[0];
-    return block->target_count || block->end[-1].opcode == OP_bar || block->end[-1].opcode == OP_call ? NULL
-                                                                                                      : block->next;
+    if (block->target_count || block->end[-1].opcode == OP_bar || block->end[-1].opcode == OP_call)
+        return NULL;
+    return block->next;
 }
 
 // Follows one arm of a branch to `join`. Returns its machine instructions, or -1 if it does not lead straight there.
@@ -149,13 +175,30 @@ static float arm_size(const struct function *function, const struct cost *costs,
                       const struct basic_block *join)
 {
     float size = 0;
-    for (int hops = 0; arm != join; arm = only_successor(arm), hops++) {
+    for (int hops = 0; arm != join; hops++) {
         if (!arm || hops == 3 || arm->loop_size)
             return -1;
+
         for (const struct instruction *instruction = arm->first; instruction < arm->end; instruction++)
-            size += instruction->opcode == OP_bra ? 0 : costs[instruction - function->instructions.items].issued;
+            if (instruction->opcode != OP_bra)
+                size += costs[instruction - function->instructions.items].issued;
+        arm = only_successor(arm);
     }
     return size;
+}
+
+// Marks an arm as issued whenever `branch` runs. Its own jumps are no longer needed.
+static void predicate_arm(const struct function *function, struct cost *costs, const struct basic_block *branch,
+                          const struct basic_block *arm, const struct basic_block *join)
+{
+    for (; arm != join; arm = only_successor(arm)) {
+        for (const struct instruction *instruction = arm->first; instruction < arm->end; instruction++) {
+            struct cost *cost = &costs[instruction - function->instructions.items];
+            if (instruction->opcode == OP_bra)
+                *cost = (struct cost){0};
+            cost->predicated_under = branch;
+        }
+    }
 }
 
 // Short arms lose their branch: every warp issues both, and a predicate picks the lanes.
@@ -163,50 +206,57 @@ static void predicate(const struct function *function, struct cost *costs, const
 {
     if (block->target_count != 1 || !block->next || block->targets[0]->rank <= block->rank)
         return;
-    const struct basic_block *arms[2] = {block->next, block->targets[0]}, *join = arms[1];
-    for (int hops = 0; join && hops < 3; join = only_successor(join), hops++) {
+
+    // Try the branch's target, and the next two blocks after it, as the place where the arms join.
+    const struct basic_block *arms[2] = {block->next, block->targets[0]};
+    const struct basic_block *join = arms[1];
+    for (int hops = 0; join && hops < 3; hops++) {
         float sizes[2] = {arm_size(function, costs, arms[0], join), arm_size(function, costs, arms[1], join)};
-        if (sizes[0] < 0 || sizes[1] < 0)
+        if (sizes[0] < 0 || sizes[1] < 0) {
+            join = only_successor(join);
             continue;
+        }
+
         bool is_early_exit = !sizes[1] && join->first->opcode == OP_ret;
         if (MAX(sizes[0], sizes[1]) > PREDICATION_LIMIT || is_early_exit)
             return;
+
         costs[block->end - 1 - function->instructions.items] = (struct cost){0};
-        for (int side = 0; side < 2; side++) {
-            for (const struct basic_block *arm = arms[side]; arm != join; arm = only_successor(arm)) {
-                for (const struct instruction *instruction = arm->first; instruction < arm->end; instruction++) {
-                    struct cost *cost = &costs[instruction - function->instructions.items];
-                    if (instruction->opcode == OP_bra)
-                        *cost = (struct cost){0};
-                    cost->predicated_under = block;
-                }
-            }
-        }
+        predicate_arm(function, costs, block, arms[0], join);
+        predicate_arm(function, costs, block, arms[1], join);
         return;
     }
 }
 
+// The cost of each of the function's instructions. They are worked out at the first call, and kept.
 const struct cost *costs_of(struct function *function)
 {
     if (function->costs)
         return function->costs;
+
     const struct instruction *first = function->instructions.items;
-    struct cost *costs = function->costs =
-        arena_allocate(&function->module->arena, function->instructions.count * sizeof *costs);
+    struct cost *costs = arena_allocate(&function->module->arena, function->instructions.count * sizeof *costs);
+    function->costs = costs;
     struct definition *slots = find_definitions(function);
+
     EACH (instruction, &function->instructions)
         costs[instruction - first] = cost_from(row_for(instruction), instruction);
+
     EACH (instruction, &function->instructions) {
         fuse(function, costs, slots, instruction);
         look_at_operands(function, &costs[instruction - first], slots, instruction);
+
         // A constant at a fixed address is an operand of the instruction that uses it.
         if (instruction->opcode == OP_ld && instruction->space == CONSTANT && !is_register(instruction->in[0]))
             costs[instruction - first] = (struct cost){0};
     }
+
     EACH (block, &function->blocks)
         combine_loads(function, block, costs + (block->first - first), slots);
+
     EACH (block, &function->blocks)
         predicate(function, costs, block);
+
     free(slots);
     return costs;
 }

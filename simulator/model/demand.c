@@ -21,6 +21,7 @@ static struct line_work *line_at(struct work *work, struct location location)
         if (known->line.location.line == location.line && known->line.location.file == location.file)
             return known;
     }
+
     PUSH(&work->lines, {.line.location = location});
     return LAST(&work->lines);
 }
@@ -35,80 +36,121 @@ static void add_local(const struct work *work, struct line_work *line, uint64_t 
                       double sectors, bool is_store, bool is_spill)
 {
     struct counts *counts = &line->line.counts;
-    double to_l2 = sectors * (is_store ? 1 : work->local_l1_miss_share), to_dram = to_l2 * work->local_l2_miss_share;
-    *(is_store ? &counts->local_store_requests : &counts->local_load_requests) += requests;
+    double to_l2 = sectors * (is_store ? 1 : work->local_l1_miss_share);
+    double to_dram = to_l2 * work->local_l2_miss_share;
+
+    if (is_store)
+        counts->local_store_requests += requests;
+    else
+        counts->local_load_requests += requests;
+
     counts->local_bytes += (uint64_t)sectors * SECTOR_BYTES;
     counts->l2_bytes += (uint64_t)to_l2 * SECTOR_BYTES;
     counts->dram_bytes += (uint64_t)to_dram * SECTOR_BYTES;
-    if (is_spill)
+    if (is_spill) {
         counts->spill_bytes += (uint64_t)sectors * SECTOR_BYTES;
-    if (is_spill)
         counts->spill_l2_bytes += (uint64_t)to_l2 * SECTOR_BYTES;
+    }
+
     line->demand.of[L1_PIPE] += l1_cycles(&work->counter->model->card, (double)requests, wavefronts);
     line->demand.of[L2_TRAFFIC] += to_l2;
     line->demand.of[DRAM_TRAFFIC] += to_dram;
 }
 
+// Counts one instruction's accesses to shared or global memory, under the names that the profiler shows.
+static void count_requests(struct counts *counts, const struct instruction *instruction, const struct tally *tally)
+{
+    bool is_load = instruction->opcode == OP_ld;
+    bool is_store = instruction->opcode == OP_st;
+
+    if (tally->space == SHARED) {
+        if (is_load) {
+            counts->shared_load_requests += tally->requests;
+            counts->shared_load_conflicts += tally->conflicts;
+        } else if (is_store) {
+            counts->shared_store_requests += tally->requests;
+            counts->shared_store_conflicts += tally->conflicts;
+        } else {
+            counts->shared_atomics += tally->bytes / access_bytes(instruction);
+        }
+    } else if (is_load) {
+        counts->global_load_requests += tally->requests;
+        counts->global_load_sectors += tally->sectors;
+        counts->global_load_bytes += tally->bytes;
+    } else if (is_store) {
+        counts->global_store_requests += tally->requests;
+        counts->global_store_sectors += tally->sectors;
+        counts->global_store_bytes += tally->bytes;
+    } else {
+        counts->global_atomics += tally->bytes / access_bytes(instruction);
+    }
+}
+
+// Adds what a load, store or atomic asks of each level of the memory hierarchy.
 static void add_memory(const struct work *work, struct line_work *line, const struct instruction *instruction)
 {
     const struct card *card = &work->counter->model->card;
     const struct tally *tally = &work->counter->tallies[instruction->id];
     struct counts *counts = &line->line.counts;
-    bool is_load = instruction->opcode == OP_ld, is_atomic = !is_load && instruction->opcode != OP_st;
+    bool is_load = instruction->opcode == OP_ld;
+    bool is_atomic = !is_load && instruction->opcode != OP_st;
     double wavefronts = (double)tally->wavefronts;
+
     if (tally->space == LOCAL) {
         // Without a stack frame in the cubin, ptxas has kept the array in registers.
         if (work->counter->profile->stack_bytes)
             add_local(work, line, tally->requests, wavefronts, (double)tally->sectors, !is_load, false);
         return;
     }
+
     if (tally->space == CONSTANT) {
         counts->constant_requests += tally->requests;
         line->demand.of[ISSUE] += (wavefronts - (double)tally->requests) / SCHEDULERS;
         return;
     }
-    if (is_atomic) {
-        *(tally->space == SHARED ? &counts->shared_atomics : &counts->global_atomics) +=
-            tally->bytes / access_bytes(instruction);
-        // Only integers have a shared-memory atomic; a float's is a loop around a compare-and-swap.
-        if (tally->space == SHARED && types[instruction->type].is_float)
-            wavefronts *= FLOAT_ATOMIC_PASSES;
-    } else if (tally->space == SHARED) {
-        *(is_load ? &counts->shared_load_requests : &counts->shared_store_requests) += tally->requests;
-        *(is_load ? &counts->shared_load_conflicts : &counts->shared_store_conflicts) += tally->conflicts;
-    } else {
-        *(is_load ? &counts->global_load_requests : &counts->global_store_requests) += tally->requests;
-        *(is_load ? &counts->global_load_sectors : &counts->global_store_sectors) += tally->sectors;
-        *(is_load ? &counts->global_load_bytes : &counts->global_store_bytes) += tally->bytes;
-    }
+
+    count_requests(counts, instruction, tally);
+
+    // Only integers have a shared-memory atomic; a float's is a loop around a compare-and-swap.
+    if (is_atomic && tally->space == SHARED && types[instruction->type].is_float)
+        wavefronts *= FLOAT_ATOMIC_PASSES;
+
     counts->l2_bytes += tally->l2_sectors * SECTOR_BYTES;
     uint64_t dram_sectors = tally->dram_sectors + (uint64_t)((double)tally->unread_sectors * work->filled_share);
     counts->dram_bytes += dram_sectors * SECTOR_BYTES;
     counts->host_bytes += tally->host_sectors * SECTOR_BYTES;
-    double l2_sectors = (double)tally->l2_sectors, *demand = line->demand.of;
+
+    double l2_sectors = (double)tally->l2_sectors;
+    double *demand = line->demand.of;
     demand[L1_PIPE] += l1_cycles(card, (double)tally->requests, wavefronts);
     demand[L2_TRAFFIC] += is_load ? l2_sectors : MAX(l2_sectors, (double)tally->lines * L2_STORED_LINE);
     demand[DRAM_TRAFFIC] += (double)dram_sectors;
     if (tally->dram_sectors)
         demand[DRAM_TRAFFIC] += (double)tally->dram_bursts * work->waste_per_burst;
+
     demand[HOST_LINK] += (double)tally->host_sectors;
-    demand[ATOMICS] += is_atomic && tally->space == GLOBAL ? (double)tally->sectors : 0;
+    if (is_atomic && tally->space == GLOBAL)
+        demand[ATOMICS] += (double)tally->sectors;
 }
 
+// Spills are not in the PTX. Each one in the machine code is charged to the PTX instruction that has its line.
 static void add_spills(const struct work *work, struct line_work *line, const struct function *function,
                        const struct instruction *instruction, const struct tally *block)
 {
     // The line table names lines between instructions too; those go with the next instruction.
     int after = instruction == function->instructions.items ? function->body_line - 1 : instruction[-1].ptx_line;
+
     // A kernel's machine code holds the functions that it calls, whose spills are those that their PTX did not ask for.
     bool is_asked_for = is_memory_access(instruction) && (instruction->space == LOCAL || instruction->space == GENERIC);
     if (function->unit != work->kernel->unit)
         return;
+
     EACH (spill, &work->kernel->machine.local_accesses) {
         if (spill->ptx_line <= after || spill->ptx_line > instruction->ptx_line)
             continue;
         if (function == work->kernel ? !spill->is_spill : is_asked_for)
             continue;
+
         double wavefronts = (double)(block->runs * divide_up(spill->bytes, 4));
         add_local(work, line, block->runs, wavefronts, wavefronts * 4, spill->is_store, true);
         line->line.counts.instructions += block->runs;
@@ -117,6 +159,7 @@ static void add_spills(const struct work *work, struct line_work *line, const st
     }
 }
 
+// `block` tallies the runs of the instruction's basic block, and `issuer` how often that block was issued.
 static void add_instruction(const struct work *work, struct line_work *line, const struct instruction *instruction,
                             const struct tally *block, const struct tally *issuer)
 {
@@ -129,22 +172,30 @@ static void add_instruction(const struct work *work, struct line_work *line, con
                                       [SPECIAL_PIPE] = SPECIAL_LANES};
     struct counts *counts = &line->line.counts;
     double issued = cost->issued * (cost->is_merged_away ? ratio((double)tally->requests, (double)block->runs) : 1);
-    double runs = (double)issuer->runs, *demand = line->demand.of;
+    double runs = (double)issuer->runs;
+
     counts->instructions += (uint64_t)(issued * runs);
     counts->thread_instructions += (uint64_t)(issued * (double)issuer->lanes);
     counts->flops += cost->flops * block->lanes;
+
+    double *demand = line->demand.of;
     demand[ISSUE] += issued * runs / SCHEDULERS * (cost->reads_three_registers ? THREE_REGISTER_SLOTS : 1);
     for (int pipe = FP32_PIPE; pipe <= SPECIAL_PIPE; pipe++)
         demand[pipe] += cost->pipe[pipe] * runs * LANES / lanes[pipe];
+
     if (instruction->opcode == OP_bar)
         counts->barriers += block->runs;
+
     if (instruction->opcode == OP_shfl) {
         counts->shuffles += block->runs;
         demand[L1_PIPE] += (double)block->runs * card->request_cycles;
     }
+
     if (!is_memory_access(instruction) || !tally->bytes)
         return;
+
     add_memory(work, line, instruction);
+
     // An access takes its turn at the L1 even when its predicate leaves no lane.
     if (tally->space == SHARED || tally->space == GLOBAL)
         demand[L1_PIPE] += issued * (runs - (double)block->runs) * card->request_cycles;
@@ -161,18 +212,27 @@ const struct tally *issuer_of(const struct counter *counter, const struct basic_
 {
     const struct basic_block *under = counter->costs[block->first->id]->predicated_under;
     const struct tally *own = &counter->tallies[block->first->id];
-    return under && counter->tallies[under->first->id].runs >= own->runs ? &counter->tallies[under->first->id] : own;
+    if (!under)
+        return own;
+
+    const struct tally *branch = &counter->tallies[under->first->id];
+    return branch->runs >= own->runs ? branch : own;
 }
 
 static void add_block(struct work *work, const struct function *function, const struct basic_block *block)
 {
     const struct counter *counter = work->counter;
-    const struct tally *own = &counter->tallies[block->first->id], *issuer = issuer_of(counter, block);
-    for (const struct instruction *instruction = block->first; issuer->runs && instruction < block->end;
-         instruction++) {
-        struct line_work part = {0}, *line = line_at(work, instruction->location);
+    const struct tally *own = &counter->tallies[block->first->id];
+    const struct tally *issuer = issuer_of(counter, block);
+    if (!issuer->runs)
+        return;
+
+    for (const struct instruction *instruction = block->first; instruction < block->end; instruction++) {
+        struct line_work part = {0};
         add_instruction(work, &part, instruction, own, issuer);
         add_spills(work, &part, function, instruction, own);
+
+        struct line_work *line = line_at(work, instruction->location);
         add_counts(&line->line.counts, &part.line.counts);
         add_demand(&line->demand, &part.demand);
         add_demand(&work->by_block[block->first->id], &part.demand);
@@ -197,14 +257,20 @@ struct work add_up_work(const struct counter *counter, const struct launch *laun
 {
     const struct card *card = &counter->model->card;
     const struct caches *caches = &counter->caches;
+
+    // The stacks of all the resident threads compete for the caches.
     double threads = (double)(MIN(volume(launch->grid), caches->wave_blocks) * launch->warp_count * LANES);
-    double stack_bytes = threads * counter->profile->stack_bytes, bursts = (double)caches->scattered_bursts;
+    double stack_bytes = threads * counter->profile->stack_bytes;
     double sms = (double)MIN(volume(launch->grid), (uint64_t)card->sm_count);
+
+    // Scattered accesses keep DRAM busy for longer than their useful sectors need.
+    double bursts = (double)caches->scattered_bursts;
     double scattered = MAX((double)caches->scattered_pairs * PAIR_SECTORS, bursts * DRAM_BURST);
     double filled = filled_share(card, caches);
     double useful = (double)caches->scattered_sectors + filled * (double)caches->unread_sectors;
-    struct work work = {counter,
-                        launch->kernel,
+
+    struct work work = {.counter = counter,
+                        .kernel = launch->kernel,
                         .by_block = allocate(counter->capacity * sizeof(struct demand)),
                         .local_l1_miss_share =
                             miss_share((double)counter->profile->occupancy.l1_bytes, stack_bytes / sms),

@@ -41,6 +41,7 @@ static struct demand unit_times(const struct card *card, double blocks)
     double busiest_sm_share = ceil(blocks / card->sm_count) / blocks;
     for (int pipe = 0; pipe < PIPE_COUNT; pipe++)
         unit.of[pipe] = busiest_sm_share / card->clock_mhz;
+
     unit.of[L2_TRAFFIC] = SECTOR_BYTES / card->l2_bytes_per_cycle / card->clock_mhz;
     unit.of[DRAM_TRAFFIC] = SECTOR_BYTES / card->dram_gbs / 1e3;
     unit.of[HOST_LINK] = SECTOR_BYTES / card->to_device_gbs / 1e3;
@@ -58,7 +59,8 @@ double smooth_maximum(double a, double b)
 // queue for the pipes as long as it would be with one block fewer.
 static double shared_cycles(double alone_cycles, double busy_cycles, int resident)
 {
-    double cycles = 0, queue = 0;
+    double cycles = 0;
+    double queue = 0;
     for (int blocks = 1; blocks <= resident; blocks++) {
         cycles = alone_cycles + busy_cycles * queue;
         queue = blocks * busy_cycles * (1 + queue) / cycles;
@@ -74,10 +76,12 @@ static double sm_time_us(const struct work *work, const struct launch *launch)
     uint64_t blocks = divide_up(volume(launch->grid), card->sm_count);
     int resident = counter->profile->occupancy.blocks_per_sm;
     uint64_t full_waves = blocks / resident;
+
     struct block_time alone = time_block(work, launch);
     double busy = ratio(pipe_cycles(&work->total), (double)counter->blocks_run);
     double cycles = (double)full_waves * shared_cycles(alone.cycles, busy, resident) +
                     shared_cycles(alone.cycles, busy, (int)(blocks % resident));
+
     // Those figures are for the mean block, and the launch cannot end before its longest does.
     double longest =
         ratio((double)counter->longest_block_work * (double)counter->blocks_run, (double)counter->total_work);
@@ -89,12 +93,14 @@ static double sm_time_us(const struct work *work, const struct launch *launch)
 static double hottest_spot_cycles(const struct counter *counter)
 {
     double hottest = 0;
-    for (const struct hot_spot *spot = counter->hot_spots; spot < counter->hot_spots + HOT_SPOTS; spot++)
-        hottest =
-            MAX(hottest, (double)spot->sectors * ATOMIC_SECTOR_CYCLES + (double)spot->repeats * ATOMIC_REPEAT_CYCLES);
+    for (const struct hot_spot *spot = counter->hot_spots; spot < counter->hot_spots + HOT_SPOTS; spot++) {
+        double cycles = (double)spot->sectors * ATOMIC_SECTOR_CYCLES + (double)spot->repeats * ATOMIC_REPEAT_CYCLES;
+        hottest = MAX(hottest, cycles);
+    }
     return hottest;
 }
 
+// Divides the kernel's time among its source lines. A line's use of a resource counts for more if the resource is busy.
 static void share_out_time(struct profile *profile, struct work *work, struct demand unit)
 {
     double total = 0;
@@ -103,12 +109,34 @@ static void share_out_time(struct profile *profile, struct work *work, struct de
             line->line.time_us += line->demand.of[bound] * unit.of[bound] * profile->bounds_us[bound];
         total += line->line.time_us;
     }
+
     EACH (line, &work->lines) {
         line->line.time_us = profile->time_us * ratio(line->line.time_us, total);
         if (line->line.location.file && line->line.time_us > 0)
             PUSH(&profile->lines, line->line);
     }
     sort_lines(profile);
+}
+
+// Scales the counts of each line up to the whole grid, and adds them to the profile's totals.
+static void scale_counts(struct profile *profile, struct work *work, double scale)
+{
+    EACH (line, &work->lines) {
+#define SCALE_COUNT(name) line->line.counts.name = (uint64_t)((double)line->line.counts.name * scale);
+        COUNTS(SCALE_COUNT)
+        add_counts(&profile->counts, &line->line.counts);
+    }
+}
+
+// How much of the card the kernel keeps from other kernels. A grid that leaves SMs empty competes only for the
+// resources that the whole card shares.
+static double card_share(const struct profile *profile, bool uses_every_sm)
+{
+    double busiest_us = 0;
+    for (int bound = uses_every_sm ? 0 : PIPE_COUNT; bound < LATENCY; bound++)
+        busiest_us = MAX(busiest_us, profile->bounds_us[bound]);
+
+    return MIN(1, MAX(profile->waves, busiest_us / profile->time_us));
 }
 
 void estimate(const struct counter *counter, const struct launch *launch)
@@ -119,32 +147,30 @@ void estimate(const struct counter *counter, const struct launch *launch)
     struct work work = add_up_work(counter, launch);
 
     // When only a sample of the blocks ran, it stands for the whole grid.
-    double blocks = (double)volume(launch->grid), *bounds = profile->bounds_us;
+    double blocks = (double)volume(launch->grid);
     double scale = launch->stopped_by ? 1 : ratio(blocks, (double)counter->blocks_run);
+    scale_counts(profile, &work, scale);
+
+    double *bounds = profile->bounds_us;
     struct demand unit = unit_times(card, blocks);
-    EACH (line, &work.lines) {
-#define SCALE_COUNT(name) line->line.counts.name = (uint64_t)((double)line->line.counts.name * scale);
-        COUNTS(SCALE_COUNT)
-        add_counts(&profile->counts, &line->line.counts);
-    }
     for (int bound = 0; bound < LATENCY; bound++)
         bounds[bound] = work.total.of[bound] * unit.of[bound] * scale;
+
     bounds[ATOMICS] = MAX(bounds[ATOMICS], hottest_spot_cycles(counter) * scale / card->clock_mhz);
     double dispatch_us = blocks * DISPATCH_CYCLES / card->clock_mhz;
     bounds[LAUNCH] = LAUNCH_US + dispatch_us;
 
-    double running_us = smooth_maximum(sm_time_us(&work, launch), dispatch_us), busiest_us = 0;
+    double running_us = smooth_maximum(sm_time_us(&work, launch), dispatch_us);
     for (int bound = PIPE_COUNT; bound < LATENCY; bound++)
         running_us = smooth_maximum(running_us, bounds[bound]);
+
     profile->time_us = LAUNCH_US + running_us;
 
-    // A grid that leaves SMs empty keeps only the whole card's resources from other kernels.
-    for (int bound = blocks >= card->sm_count ? 0 : PIPE_COUNT; bound < LATENCY; bound++)
-        busiest_us = MAX(busiest_us, bounds[bound]);
-    profile->card_share = MIN(1, MAX(profile->waves, busiest_us / profile->time_us));
+    profile->card_share = card_share(profile, blocks >= card->sm_count);
     for (int bound = 0; bound < BOUND_COUNT; bound++)
         if (bounds[bound] > bounds[profile->bound])
             profile->bound = bound;
+
     share_out_time(profile, &work, unit);
     work_free(&work);
 }

@@ -17,8 +17,10 @@ enum {
 
 // Per run of a basic block by one warp.
 struct stretch {
-    double cycles, pending_cycles;  // the second: waiting for lines that the other warps are waiting for too
-    double wait_cycles, dram_share; // the longest wait for one load, and how often that load is from DRAM
+    double cycles;
+    double pending_cycles; // waiting for lines that the other warps are waiting for too
+    double wait_cycles;    // the longest wait for one load
+    double dram_share;     // how often that load is from DRAM
 };
 
 struct schedule {
@@ -29,9 +31,15 @@ struct schedule {
     int warp_count;
     struct stretch *stretches; // by rank
     double *ready;             // by register slot
-    double now, pending_until, store_issued[PARAM];
+    double now;
+    double pending_until;
+    double store_issued[PARAM]; // by memory space
+
     // Since the last real branch or barrier, which no instruction moves across.
-    double start, last_issue, predicate_ready, dram_loads;
+    double start;
+    double last_issue;
+    double predicate_ready;
+    double dram_loads;
     struct demand issued;
 };
 
@@ -48,7 +56,11 @@ static double tail_cycles(const struct card *card, double waits)
 static double memory_cycles(struct schedule *schedule, const struct tally *tally)
 {
     const struct card *card = schedule->card;
-    double requests = (double)tally->requests, to_l2 = 0, to_dram = 0;
+    double requests = (double)tally->requests;
+
+    // The shares of the requests that get as far as L2 and DRAM.
+    double to_l2 = 0;
+    double to_dram = 0;
     if (tally->space == GLOBAL) {
         to_l2 = (double)(tally->l2_requests + tally->pending_hits) / requests;
         to_dram = to_l2 * ratio((double)tally->dram_requests, (double)tally->l2_requests);
@@ -56,11 +68,14 @@ static double memory_cycles(struct schedule *schedule, const struct tally *tally
         to_l2 = schedule->work->local_l1_miss_share;
         to_dram = to_l2 * schedule->work->local_l2_miss_share;
     }
+
     schedule->dram_loads += to_dram;
-    return (tally->space == SHARED ? SHARED_CYCLES : card->l1_cycles) +
-           (double)tally->wavefronts / requests * card->wavefront_cycles +
-           to_l2 * (card->l2_cycles - card->l1_cycles + (tally->host_sectors ? LINK_CYCLES : 0)) +
-           to_dram * (card->dram_cycles - card->l2_cycles + tail_cycles(card, schedule->dram_loads));
+
+    double hit_cycles = tally->space == SHARED ? SHARED_CYCLES : card->l1_cycles;
+    double wavefront_cycles = (double)tally->wavefronts / requests * card->wavefront_cycles;
+    double l1_miss_penalty = card->l2_cycles - card->l1_cycles + (tally->host_sectors ? LINK_CYCLES : 0);
+    double l2_miss_penalty = card->dram_cycles - card->l2_cycles + tail_cycles(card, schedule->dram_loads);
+    return hit_cycles + wavefront_cycles + to_l2 * l1_miss_penalty + to_dram * l2_miss_penalty;
 }
 
 static double ready_at(const struct schedule *schedule, struct operand operand)
@@ -80,36 +95,54 @@ static void note_wait(struct schedule *schedule, const struct instruction *load,
 {
     const struct card *card = schedule->card;
     const struct tally *tally = &schedule->counter->tallies[load->id];
-    double miss_cycles = card->l2_cycles + (card->dram_cycles - card->l2_cycles) *
-                                               ratio((double)tally->dram_requests, (double)tally->l2_requests);
+    double l2_miss_share = ratio((double)tally->dram_requests, (double)tally->l2_requests);
+    double miss_cycles = card->l2_cycles + (card->dram_cycles - card->l2_cycles) * l2_miss_share;
     double pending_cycles = miss_cycles * (double)tally->pending_hits / (double)tally->requests;
     if (schedule->counter->costs[load->id]->is_unrolled)
         pending_cycles /= UNROLLING;
-    double from = MAX(at, schedule->pending_until), until = at + pending_cycles;
+
+    double from = MAX(at, schedule->pending_until);
+    double until = at + pending_cycles;
     if (until > from) {
         stretch->pending_cycles += weight * (until - from);
         schedule->pending_until = until;
     }
+
     if (cycles <= stretch->wait_cycles)
         return;
+
     stretch->wait_cycles = cycles;
     stretch->dram_share = (double)tally->dram_requests / (double)tally->requests;
 }
 
+// When an instruction's guard and sources are all ready. A predicated arm also waits for its branch's predicate.
+static double wait_for_operands(struct schedule *schedule, const struct instruction *instruction,
+                                const struct cost *cost)
+{
+    double at = schedule->start;
+    if (is_register(instruction->guard)) {
+        at = MAX(at, ready_at(schedule, instruction->guard) + PREDICATE_CYCLES);
+        if (instruction->opcode == OP_bra)
+            schedule->predicate_ready = at;
+    }
+
+    if (cost->predicated_under)
+        at = MAX(at, schedule->predicate_ready);
+
+    for (int i = 0; i < instruction->in_count; i++)
+        at = MAX(at, ready_at(schedule, instruction->in[i]));
+    return at;
+}
+
+// Issues an instruction as early as it can go, and records when its results will be ready.
 static void schedule_instruction(struct schedule *schedule, const struct instruction *instruction, double weight,
                                  struct stretch *stretch)
 {
     const struct cost *cost = schedule->counter->costs[instruction->id];
     const struct tally *tally = &schedule->counter->tallies[instruction->id];
-    double at = schedule->start, cycles = cost->cycles + cost->pipe[FP64_PIPE] * fp64_cycles(schedule->card);
-    if (is_register(instruction->guard))
-        at = MAX(at, ready_at(schedule, instruction->guard) + PREDICATE_CYCLES);
-    if (instruction->opcode == OP_bra && is_register(instruction->guard))
-        schedule->predicate_ready = at;
-    if (cost->predicated_under)
-        at = MAX(at, schedule->predicate_ready);
-    for (int i = 0; i < instruction->in_count; i++)
-        at = MAX(at, ready_at(schedule, instruction->in[i]));
+    double at = wait_for_operands(schedule, instruction, cost);
+    double cycles = cost->cycles + cost->pipe[FP64_PIPE] * fp64_cycles(schedule->card);
+
     bool is_in_registers = tally->space == LOCAL && !schedule->counter->profile->stack_bytes;
     if (is_memory_access(instruction) && tally->requests && cost->issued && !is_in_registers) {
         // A load cannot move above a store that might be to the same place.
@@ -127,6 +160,7 @@ static void schedule_instruction(struct schedule *schedule, const struct instruc
     } else if (cost->is_merged_away) {
         cycles = SHARED_CYCLES;
     }
+
     for (int i = 0; i < instruction->out_count; i++)
         if (is_register(instruction->out[i]))
             schedule->ready[instruction->out[i].slot] = at + cycles;
@@ -150,6 +184,15 @@ static double issue_cycles(const struct schedule *schedule)
     return cycles;
 }
 
+// Nothing that is scheduled after this can be issued before `at`.
+static void start_region(struct schedule *schedule, double at)
+{
+    schedule->start = at;
+    schedule->last_issue = at;
+    schedule->issued = (struct demand){0};
+}
+
+// `weight` is the share of the block's runs that this schedule stands for.
 static void schedule_block(struct schedule *schedule, const struct basic_block *block, double weight)
 {
     struct stretch *stretch = &schedule->stretches[block->rank];
@@ -157,38 +200,49 @@ static void schedule_block(struct schedule *schedule, const struct basic_block *
     const struct cost *ending = schedule->counter->costs[last->id];
     for (const struct instruction *instruction = block->first; instruction <= last; instruction++)
         schedule_instruction(schedule, instruction, weight, stretch);
+
     double runs = (double)issuer_of(schedule->counter, block)->runs;
     for (int pipe = 0; pipe < PIPE_COUNT; pipe++)
         schedule->issued.of[pipe] += schedule->work->by_block[block->first->id].of[pipe] / runs;
-    double waiting = schedule->last_issue - schedule->start, issuing = issue_cycles(schedule);
+
+    double waiting = schedule->last_issue - schedule->start;
+    double issuing = issue_cycles(schedule);
     double end = schedule->start + MAX(waiting, issuing) + UNHIDDEN_SHARE * MIN(waiting, issuing);
+
     bool jumps = ((last->opcode == OP_bra || last->opcode == OP_brx) && ending->issued) || last->opcode == OP_call;
     if (jumps || last->opcode == OP_bar) {
         end += jumps ? ending->cycles : BARRIER_CYCLES + (double)schedule->warp_count * BARRIER_WARP_CYCLES;
-        schedule->start = schedule->last_issue = end;
-        schedule->issued = (struct demand){0};
+        start_region(schedule, end);
         schedule->dram_loads = 0;
     }
+
     stretch->cycles += weight * (end - schedule->now);
     schedule->now = end;
 }
 
-// A loop is scheduled twice: its first trip waits for what came before, and later trips for the trip before.
+// How often the loop at `rank` was entered: the runs of the nearest earlier block that ran at all.
+static double entries_of(const struct schedule *schedule, int rank)
+{
+    double entries = 0;
+    for (int before = rank - 1; before >= 0 && !entries; before--)
+        entries = runs_of(schedule, schedule->function->ranked[before]);
+    return entries;
+}
+
+// A loop is scheduled twice: its first iteration waits for what came before, and later ones for the iteration before.
 static void schedule_ranks(struct schedule *schedule, int from, int to, double weight, int depth, bool is_loop)
 {
     for (int rank = from; rank < to; rank++) {
         const struct basic_block *block = schedule->function->ranked[rank];
         if (block->loop_size && !(is_loop && rank == from) && depth < LOOP_DEPTH_LIMIT) {
-            double entries = 0, trips = runs_of(schedule, block);
-            for (int before = rank - 1; before >= 0 && !entries; before--)
-                entries = runs_of(schedule, schedule->function->ranked[before]);
-            double first_share = MIN(1, ratio(entries, trips));
-            for (int pass = 0; trips && pass < 2; pass++) {
-                schedule->start = schedule->last_issue = schedule->now;
-                schedule->issued = (struct demand){0};
-                schedule_ranks(schedule, rank, rank + block->loop_size, weight * (pass ? 1 - first_share : first_share),
-                               depth + 1, true);
+            double iterations = runs_of(schedule, block);
+            double first_share = MIN(1, ratio(entries_of(schedule, rank), iterations));
+            for (int pass = 0; iterations && pass < 2; pass++) {
+                double share = pass == 0 ? first_share : 1 - first_share;
+                start_region(schedule, schedule->now);
+                schedule_ranks(schedule, rank, rank + block->loop_size, weight * share, depth + 1, true);
             }
+
             rank += block->loop_size - 1;
         } else if (runs_of(schedule, block)) {
             schedule_block(schedule, block, weight);
@@ -202,34 +256,47 @@ static void add_phase(const struct schedule *schedule, int from, int to, struct 
 {
     int warp_count = schedule->warp_count;
     const struct basic_block *last = schedule->function->ranked[to];
-    double starts =
-        last->end[-1].opcode == OP_bar ? runs_of(schedule, last) / warp_count : (double)schedule->counter->blocks_run;
-    double warps[WARP_LIMIT] = {0}, slowest = 0, idle = 0, pending = 0, tail_latency = 0;
+    bool ends_at_barrier = last->end[-1].opcode == OP_bar;
+    double starts = ends_at_barrier ? runs_of(schedule, last) / warp_count : (double)schedule->counter->blocks_run;
+
+    double warps[WARP_LIMIT] = {0}; // the cycles of each
+    double idle = 0;
+    double pending = 0;
+    double tail_latency = 0;
     struct demand demand = {0};
     for (int rank = from; rank <= to; rank++) {
         size_t id = schedule->function->ranked[rank]->first->id;
         const struct stretch *stretch = &schedule->stretches[rank];
         const uint32_t *runs = &schedule->counter->warp_runs[id * warp_count];
-        double most_runs = 0, warps_in = 0;
+
+        double most_runs = 0;
+        double warps_in = 0;
         for (int warp = 0; warp < warp_count; warp++) {
             warps[warp] += runs[warp] * stretch->cycles;
             most_runs = MAX(most_runs, runs[warp]);
-            warps_in += runs[warp] > 0;
+            if (runs[warp] > 0)
+                warps_in++;
         }
+
         for (int bound = 0; bound < BOUND_COUNT; bound++)
             demand.of[bound] += schedule->work->by_block[id].of[bound];
+
         pending += runs_of(schedule, schedule->function->ranked[rank]) / warp_count * stretch->pending_cycles;
         double waits = MIN(most_runs, starts);
         idle = MAX(idle, waits * stretch->wait_cycles);
         tail_latency = MAX(tail_latency, waits * stretch->dram_share * tail_cycles(schedule->card, warps_in));
     }
+
+    double slowest = 0;
     for (int warp = 0; warp < warp_count; warp++)
         slowest = MAX(slowest, warps[warp]);
+
     double busy = MAX(pipe_cycles(&demand), demand.of[L2_TRAFFIC] * PORT_CYCLES);
     time->cycles += tail_latency + MAX(slowest, MIN(MAX(idle, pending), slowest) + busy);
     time->waiting_cycles += tail_latency + slowest;
 }
 
+// The time of the mean block: the sum of the phases of every function that ran.
 struct block_time time_block(const struct work *work, const struct launch *launch)
 {
     const struct counter *counter = work->counter;
@@ -244,18 +311,23 @@ struct block_time time_block(const struct work *work, const struct launch *launc
                                     .stretches = allocate(function->ranked_count * sizeof(struct stretch)),
                                     .ready = allocate(function->register_count * sizeof(double))};
         schedule_ranks(&schedule, 0, function->ranked_count, 1, 0, false);
-        for (int from = 0, to = 0; to < function->ranked_count; to++) {
+
+        int from = 0;
+        for (int to = 0; to < function->ranked_count; to++) {
             const struct basic_block *block = function->ranked[to];
             bool is_barrier = block->end[-1].opcode == OP_bar && runs_of(&schedule, block);
             if (!is_barrier && to + 1 < function->ranked_count)
                 continue;
+
             add_phase(&schedule, from, to, &total);
             from = to + 1;
         }
+
         free(schedule.ready);
         free(schedule.stretches);
     }
+
     double blocks = (double)counter->blocks_run;
-    return (struct block_time){BLOCK_START_CYCLES + ratio(total.cycles, blocks),
-                               BLOCK_START_CYCLES + ratio(total.waiting_cycles, blocks)};
+    return (struct block_time){.cycles = BLOCK_START_CYCLES + ratio(total.cycles, blocks),
+                               .waiting_cycles = BLOCK_START_CYCLES + ratio(total.waiting_cycles, blocks)};
 }

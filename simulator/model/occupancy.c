@@ -3,6 +3,17 @@
 
 #include <cuda_occupancy.h>
 
+static const char *limiter_name(unsigned limiting_factors)
+{
+    if (limiting_factors & OCC_LIMIT_WARPS)
+        return "warps";
+    if (limiting_factors & OCC_LIMIT_REGISTERS)
+        return "registers";
+    if (limiting_factors & OCC_LIMIT_SHARED_MEMORY)
+        return "shared memory";
+    return "blocks";
+}
+
 struct occupancy occupancy_of(const struct card *card, struct block_needs needs)
 {
     size_t shared_bytes = (size_t)card->shared_kib << 10;
@@ -28,16 +39,16 @@ struct occupancy occupancy_of(const struct card *card, struct block_needs needs)
     if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state, needs.threads,
                                                 needs.dynamic_shared_bytes))
         return (struct occupancy){.limiter = "warps"};
-    unsigned limits = result.limitingFactors;
+
+    // The L1 cache and shared memory use the same on-chip memory. L1 gets what the carveout leaves.
     int blocks = result.activeBlocksPerMultiprocessor;
-    size_t carved =
-        MAX(blocks * result.allocatedSharedMemPerBlock, shared_bytes * MAX(0, needs.carveout_percent) / 100);
+    size_t needed_bytes = blocks * result.allocatedSharedMemPerBlock;
+    size_t preferred_bytes = shared_bytes * MAX(0, needs.carveout_percent) / 100;
+    size_t carved = MAX(needed_bytes, preferred_bytes);
     cudaOccAlignUpShmemSizeVoltaPlus(&carved, &device);
+
     return (struct occupancy){.blocks_per_sm = blocks,
                               .share = (double)(blocks * round_up(needs.threads, LANES)) / card->threads_per_sm,
-                              .limiter = limits & OCC_LIMIT_WARPS           ? "warps"
-                                         : limits & OCC_LIMIT_REGISTERS     ? "registers"
-                                         : limits & OCC_LIMIT_SHARED_MEMORY ? "shared memory"
-                                                                            : "blocks",
+                              .limiter = limiter_name(result.limitingFactors),
                               .l1_bytes = ((size_t)card->l1_kib << 10) - MIN(carved, shared_bytes)};
 }
