@@ -20,7 +20,7 @@ char *read_private_cases(const struct lab_entry *entry)
     size_t bytes = 0;
     char *path = format("%s/" FILE_NAME, entry->folder);
     char *text = read_file(path, 64 << 10, &bytes);
-    if (!text && bytes)
+    if (!text && errno == EFBIG)
         die("%s is larger than 64 KiB.", path);
     if (!text && errno != ENOENT)
         die("%s: %s", path, strerror(errno));
