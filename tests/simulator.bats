@@ -46,7 +46,7 @@ same_on_any_cores() {
     says 'total 1048576' 'block 4000'
     holds '.findings == []' "$report"
     same_on_any_cores "$here/program" -- races
-    holds '[.findings[].kind] | sort == ["init", "race", "race"]' "$report"
+    holds '[.findings[] | "\(.line) \(.kind)"] | sort == ["12 race", "15 init", "15 race", "16 init", "22 race"]' "$report"
     same_on_any_cores "$here/program" -- fault
     holds '[.findings[].kind] == ["memory"]' "$report"
 }
