@@ -13,9 +13,11 @@ enum { WIDELY_SPACED = 512 };
 static const struct {
     const char *name, *freed_by;
 } kinds[MEMORY_KINDS] = {
-    [DEVICE_MEMORY] = {"device memory", "cudaFree"}, [DEVICE_VARIABLE] = {"a device variable", "nothing"},
-    [PINNED] = {"pinned memory", "cudaFreeHost"},    [REGISTERED] = {"registered memory", "cudaHostUnregister"},
-    [MANAGED] = {"managed memory", "cudaFree"},
+    [DEVICE_MEMORY] = {.name = "device memory", .freed_by = "cudaFree"},
+    [DEVICE_VARIABLE] = {.name = "a device variable", .freed_by = "nothing"},
+    [PINNED] = {.name = "pinned memory", .freed_by = "cudaFreeHost"},
+    [REGISTERED] = {.name = "registered memory", .freed_by = "cudaHostUnregister"},
+    [MANAGED] = {.name = "managed memory", .freed_by = "cudaFree"},
 };
 
 const char *memory_kind_name(enum memory_kind kind)
@@ -28,6 +30,19 @@ const char *freeing_call(enum memory_kind kind)
     return kinds[kind].freed_by;
 }
 
+// The first allocations get wide gaps. Later ones get narrow gaps, so that the address space lasts.
+static uint64_t take_device_address(struct device *device, uint64_t bytes)
+{
+    uint64_t address = MAX(device->next_address, FIRST_ADDRESS);
+    uint64_t alignment = device->on_device.count < WIDELY_SPACED ? WIDE_GAP : NARROW_GAP;
+
+    device->next_address = round_up(address + bytes + NARROW_GAP, alignment);
+    if (device->next_address > LAST_ADDRESS)
+        refuse(device, "a program that allocates so many terabytes in all");
+    return address;
+}
+
+// `address` is used only for memory on the host, which the runtime has already mapped.
 struct allocation *new_allocation(struct device *device, enum memory_kind kind, uint64_t address, uint64_t bytes)
 {
     struct allocation *allocation = arena_allocate(&device->arena, sizeof *allocation);
@@ -35,11 +50,7 @@ struct allocation *new_allocation(struct device *device, enum memory_kind kind, 
         PUSH(&device->on_host, allocation);
         device->host_bytes += bytes;
     } else {
-        address = MAX(device->next_address, FIRST_ADDRESS);
-        device->next_address =
-            round_up(address + bytes + NARROW_GAP, device->on_device.count < WIDELY_SPACED ? WIDE_GAP : NARROW_GAP);
-        if (device->next_address > LAST_ADDRESS)
-            refuse(device, "a program that allocates so many terabytes in all");
+        address = take_device_address(device, bytes);
         PUSH(&device->on_device, allocation);
         device->device_bytes += bytes;
     }
@@ -51,17 +62,23 @@ struct allocation *new_allocation(struct device *device, enum memory_kind kind, 
                             .is_on_host = kind == PINNED || kind == REGISTERED};
     if (!is_on_host(kind))
         region.data = allocate_sparse(storage_bytes(&region));
+
     *allocation = (struct allocation){.region = region, .kind = kind, .is_filled = kind == REGISTERED};
     return allocation;
 }
 
+// Frees the contents. The allocation itself is kept, so that a later use of its address can be explained.
 void release_allocation(struct device *device, struct allocation *allocation)
 {
     if (allocation->is_freed)
         return;
+
     struct region *region = &allocation->region;
     allocation->is_freed = true;
-    *(is_on_host(allocation->kind) ? &device->host_bytes : &device->device_bytes) -= region->bytes;
+    if (is_on_host(allocation->kind))
+        device->host_bytes -= region->bytes;
+    else
+        device->device_bytes -= region->bytes;
     device->memory_version++;
 
     forget_shadows(region);
@@ -72,30 +89,50 @@ void release_allocation(struct device *device, struct allocation *allocation)
     allocation->last_seen = NULL;
 }
 
+// How many bytes an address is outside an allocation; 0 if it is inside.
 static uint64_t distance(const struct allocation *allocation, uint64_t address)
 {
     const struct region *region = &allocation->region;
     if (address < region->address)
         return region->address - address;
-    return address - region->address < region->bytes ? 0 : address - region->address - region->bytes + 1;
+
+    uint64_t offset = address - region->address;
+    return offset < region->bytes ? 0 : offset - region->bytes + 1;
 }
 
-struct allocation *allocation_near(const struct device *device, uint64_t address)
+// A binary search for the allocations on each side of the address.
+static struct allocation *nearest_on_device(const struct device *device, uint64_t address)
+{
+    struct allocation **sorted = device->on_device.items;
+    size_t low = 0;
+    size_t high = device->on_device.count - 1;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        if (sorted[middle]->region.address > address)
+            high = middle;
+        else
+            low = middle;
+    }
+
+    if (distance(sorted[low], address) <= distance(sorted[high], address))
+        return sorted[low];
+    return sorted[high];
+}
+
+// The host may reuse addresses, so the newest allocations are tried first.
+static struct allocation *nearest_on_host(const struct device *device, uint64_t address)
 {
     struct allocation *nearest = NULL;
-    if (device->on_device.count && address > FIRST_ADDRESS - WIDE_GAP / 2 && address < device->next_address) {
-        struct allocation **sorted = device->on_device.items;
-        size_t low = 0, high = device->on_device.count - 1;
-        while (high - low > 1)
-            *(sorted[(low + high) / 2]->region.address > address ? &high : &low) = (low + high) / 2;
-        return sorted[distance(sorted[low], address) <= distance(sorted[high], address) ? low : high];
-    }
     for (size_t i = device->on_host.count; i--;) {
         struct allocation *allocation = device->on_host.items[i];
         uint64_t away = distance(allocation, address);
-        // Registered memory is the program's own: it has neighbours, and lives on when it is unregistered.
-        if (allocation->kind == REGISTERED ? away || allocation->is_freed : away > PAGE_BYTES)
+        if (away > PAGE_BYTES)
             continue;
+
+        // Registered memory is the program's own: it has neighbours, and lives on when it is unregistered.
+        if (allocation->kind == REGISTERED && (away || allocation->is_freed))
+            continue;
+
         if (!away)
             return allocation;
         if (!nearest || away < distance(nearest, address))
@@ -104,10 +141,22 @@ struct allocation *allocation_near(const struct device *device, uint64_t address
     return nearest;
 }
 
+// The allocation that a pointer most likely came from, even if the pointer is out of bounds or the memory is freed.
+struct allocation *allocation_near(const struct device *device, uint64_t address)
+{
+    bool is_device_address = address > FIRST_ADDRESS - WIDE_GAP / 2 && address < device->next_address;
+    if (device->on_device.count && is_device_address)
+        return nearest_on_device(device, address);
+    return nearest_on_host(device, address);
+}
+
+// The live allocation that holds an address, or NULL.
 struct allocation *allocation_at(const struct device *device, uint64_t address)
 {
     struct allocation *allocation = allocation_near(device, address);
-    return allocation && !allocation->is_freed && !distance(allocation, address) ? allocation : NULL;
+    if (!allocation || allocation->is_freed || distance(allocation, address) > 0)
+        return NULL;
+    return allocation;
 }
 
 const struct region *device_region(const struct device *device, size_t index)
@@ -120,41 +169,72 @@ uint64_t free_bytes(const struct device *device)
     return device->options.memory_limit_bytes - MIN(device->device_bytes, device->options.memory_limit_bytes);
 }
 
-cudaError_t do_allocate(struct device *device, const struct request *request)
+static bool overlaps_host_allocation(const struct device *device, uint64_t address, uint64_t bytes)
+{
+    EACH (other, &device->on_host) {
+        const struct region *region = &(*other)->region;
+        bool overlaps = address < region->address + region->bytes && region->address < address + bytes;
+        if (overlaps && !(*other)->is_freed)
+            return true;
+    }
+    return false;
+}
+
+static cudaError_t check_allocate(struct device *device, const struct request *request)
 {
     enum memory_kind kind = (enum memory_kind)request->which;
     if (request->which <= PAGEABLE || request->which >= MEMORY_KINDS || kind == DEVICE_VARIABLE || !request->bytes)
         return cudaErrorInvalidValue;
+
     uint64_t limit = device->options.memory_limit_bytes;
     uint64_t room = is_on_host(kind) ? limit - MIN(limit, device->host_bytes) : free_bytes(device);
     if (request->bytes > room || (is_on_host(kind) && !request->address))
         return fail(device, cudaErrorMemoryAllocation, "it asked for %s, and only %s is free. Is the size right?",
                     size_words((double)request->bytes).text, size_words((double)room).text);
+
     if (request->bytes > ALLOCATION_LIMIT_BYTES) {
         refuse(device, "one allocation of 4 GiB or more, at %s", place_words(site_location(current_site(device))).text);
         return cudaErrorMemoryAllocation;
     }
-    EACH (other, &device->on_host) {
-        const struct region *region = &(*other)->region;
-        if (is_on_host(kind) && !(*other)->is_freed && request->address < region->address + region->bytes &&
-            region->address < request->address + request->bytes)
-            return fail(device, cudaErrorHostMemoryAlreadyRegistered, "that memory is pinned already.");
-    }
+
+    if (is_on_host(kind) && overlaps_host_allocation(device, request->address, request->bytes))
+        return fail(device, cudaErrorHostMemoryAlreadyRegistered, "that memory is pinned already.");
     if (kind == REGISTERED && allocation_at(device, request->address))
         return fail(device, cudaErrorInvalidValue, "that is device memory.");
+    return cudaSuccess;
+}
+
+// Nobody is expected to write the padding of pitched rows, so it counts as initialised.
+static void mark_padding_written(struct region *region, uint64_t width, uint64_t pitch)
+{
+    if (width >= pitch)
+        return;
+
+    for (uint64_t row_start = 0; pitch <= region->bytes - row_start; row_start += pitch)
+        mark_written(region, row_start + width, pitch - width);
+}
+
+cudaError_t do_allocate(struct device *device, const struct request *request)
+{
+    cudaError_t error = check_allocate(device, request);
+    if (error)
+        return error;
+
+    enum memory_kind kind = (enum memory_kind)request->which;
     struct allocation *allocation = new_allocation(device, kind, request->address, request->bytes);
     allocation->made = current_site(device);
+
+    struct region *region = &allocation->region;
     if (kind == DEVICE_MEMORY && !device->options.sample_waves)
-        mark_unwritten(&allocation->region, 0, request->bytes);
-    // Nobody is expected to write the padding of pitched rows.
-    uint64_t width = request->value, pitch = request->to.pitch;
-    for (uint64_t row = 0; width < pitch && pitch <= request->bytes - row; row += pitch)
-        mark_written(&allocation->region, row + width, pitch - width);
-    struct operation *operation = new_operation(
-        device, ALLOCATION, allocation->region.is_on_host ? pinning_time_us((double)request->bytes) : MALLOC_US);
+        mark_unwritten(region, 0, request->bytes);
+    mark_padding_written(region, request->value, request->to.pitch);
+
+    double call_us = region->is_on_host ? pinning_time_us((double)request->bytes) : MALLOC_US;
+    struct operation *operation = new_operation(device, ALLOCATION, call_us);
     operation->memory = kind;
     operation->bytes = request->bytes;
-    device->reply.values[0] = allocation->region.address;
+
+    device->reply.values[0] = region->address;
     return cudaSuccess;
 }
 
@@ -193,11 +273,16 @@ cudaError_t do_free(struct device *device, const struct request *request)
 
     wait_for_device(device);
     check_last_page(device, allocation);
-    new_operation(device, ORDERING,
-                  allocation->region.is_on_host ? pinning_time_us((double)allocation->region.bytes) / 4 : MALLOC_US);
+
+    const struct region *region = &allocation->region;
+    double call_us = region->is_on_host ? pinning_time_us((double)region->bytes) / 4 : MALLOC_US;
+    new_operation(device, ORDERING, call_us);
+
     allocation->freed = current_site(device);
     release_allocation(device, allocation);
-    device->reply.values[0] = allocation->kind == PINNED || allocation->kind == MANAGED ? allocation->region.bytes : 0;
+
+    bool was_mapped_by_runtime = allocation->kind == PINNED || allocation->kind == MANAGED;
+    device->reply.values[0] = was_mapped_by_runtime ? region->bytes : 0;
     return cudaSuccess;
 }
 
@@ -208,19 +293,24 @@ cudaError_t do_describe_pointer(struct device *device, const struct request *req
     return cudaSuccess;
 }
 
+static void free_for_reset(struct device *device, struct allocation *allocation)
+{
+    if (allocation->region.variable || allocation->is_freed || allocation == device->workspace)
+        return;
+
+    check_last_page(device, allocation);
+    allocation->freed = current_site(device);
+    release_allocation(device, allocation);
+}
+
 cudaError_t do_reset(struct device *device, const struct request *request)
 {
     wait_for_device(device);
-    for (size_t i = 0; i < device->on_device.count + device->on_host.count; i++) {
-        struct allocation *allocation = i < device->on_device.count
-                                            ? device->on_device.items[i]
-                                            : device->on_host.items[i - device->on_device.count];
-        if (allocation->region.variable || allocation->is_freed || allocation == device->workspace)
-            continue;
-        check_last_page(device, allocation);
-        allocation->freed = current_site(device);
-        release_allocation(device, allocation);
-    }
+
+    EACH (allocation, &device->on_device)
+        free_for_reset(device, *allocation);
+    EACH (allocation, &device->on_host)
+        free_for_reset(device, *allocation);
 
     // A reset destroys the streams and events too, so none of them has leaked.
     EACH (stream, &device->streams)

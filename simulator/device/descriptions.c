@@ -21,6 +21,7 @@ char *describe_allocation(const struct allocation *allocation)
     return text;
 }
 
+// Explains an address that may not be used. The text ends a sentence such as "the kernel reads ...".
 char *describe_address(const struct device *device, uint64_t address)
 {
     if (address < NULL_PAGES_BYTES)
@@ -36,9 +37,9 @@ char *describe_address(const struct device *device, uint64_t address)
         return format("through a pointer that leads to no allocation. Was it ever set?");
 
     char *what = describe_allocation(allocation);
+    const char *freed_by = allocation->freed ? allocation->freed->call : "a reset";
     char *text =
-        format("in %s, which %s had freed at %s.", what, allocation->freed ? allocation->freed->call : "a reset",
-               place_words(site_location(allocation->freed)).text);
+        format("in %s, which %s had freed at %s.", what, freed_by, place_words(site_location(allocation->freed)).text);
     free(what);
     return text;
 }
@@ -62,6 +63,7 @@ static void fill_gap(const struct device *device, char **message)
     *message = filled;
 }
 
+// The checkers know addresses, but not allocations. So they leave gaps in their messages, which are filled in here.
 void fill_gaps(struct device *device)
 {
     EACH (finding, &device->checkers.findings.list)

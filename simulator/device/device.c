@@ -1,7 +1,8 @@
-// The life of a device: one request at a time, each handed to its command's function.
+// The life of a device. device_new makes one, and device_serve reads one request from the program, passes it to its
+// command's handler and replies. device_finish makes the last checks and returns the record of the run.
 #include "internal.h"
 
-enum { REQUEST_WORK = 5000 };
+enum { REQUEST_WORK = 5000 }; // so that an endless loop of calls reaches the limit on work
 
 static cudaError_t do_exit(struct device *device, const struct request *request)
 {
@@ -19,43 +20,43 @@ static const struct {
     handler *run;
     bool works_after_fault;
 } commands[COMMAND_COUNT] = {
-    [DO_LOAD_MODULE] = {do_load_module, true},
-    [DO_FIND_KERNEL] = {do_find_kernel, true},
-    [DO_FIND_VARIABLE] = {do_find_variable, true},
-    [DO_GET_PROPERTIES] = {do_get_properties, true},
-    [DO_GET_ATTRIBUTE] = {do_get_attribute, true},
-    [DO_ALLOCATE] = {do_allocate},
-    [DO_FREE] = {do_free},
-    [DO_DESCRIBE_POINTER] = {do_describe_pointer},
-    [DO_COPY] = {do_copy},
-    [DO_FILL] = {do_copy},
-    [DO_LAUNCH] = {do_launch},
-    [DO_GET_KERNEL_ATTRIBUTES] = {do_get_kernel_attributes},
-    [DO_SET_KERNEL_ATTRIBUTE] = {do_set_kernel_attribute},
-    [DO_GET_OCCUPANCY] = {do_get_occupancy},
-    [DO_CREATE_STREAM] = {do_create_stream},
-    [DO_DESTROY_STREAM] = {do_destroy_stream},
-    [DO_WAIT_FOR_STREAM] = {do_wait_for_stream},
-    [DO_STREAM_WAIT_EVENT] = {do_stream_wait_event},
-    [DO_CALL_BACK] = {do_call_back},
-    [DO_CREATE_EVENT] = {do_create_event},
-    [DO_DESTROY_EVENT] = {do_destroy_event},
-    [DO_RECORD_EVENT] = {do_record_event},
-    [DO_WAIT_FOR_EVENT] = {do_wait_for_event},
-    [DO_GET_ELAPSED] = {do_get_elapsed},
-    [DO_WAIT_FOR_DEVICE] = {do_wait_for_device},
-    [DO_PROCEED] = {do_proceed, true},
-    [DO_SET_STACK] = {do_set_stack},
-    [DO_TIME_ON_HOST] = {do_time_on_host, true},
-    [DO_RESET] = {do_reset, true},
-    [DO_CHECK] = {do_check},
-    [DO_NOTICE_ERROR] = {do_notice_error, true},
-    [DO_OPEN_RANGE] = {do_open_range, true},
-    [DO_CLOSE_RANGE] = {do_close_range, true},
-    [DO_TOUCH] = {do_touch, true},
-    [DO_CRASH] = {do_crash, true},
-    [DO_REFUSE] = {do_refuse, true},
-    [DO_EXIT] = {do_exit, true},
+    [DO_LOAD_MODULE] = {.run = do_load_module, .works_after_fault = true},
+    [DO_FIND_KERNEL] = {.run = do_find_kernel, .works_after_fault = true},
+    [DO_FIND_VARIABLE] = {.run = do_find_variable, .works_after_fault = true},
+    [DO_GET_PROPERTIES] = {.run = do_get_properties, .works_after_fault = true},
+    [DO_GET_ATTRIBUTE] = {.run = do_get_attribute, .works_after_fault = true},
+    [DO_ALLOCATE] = {.run = do_allocate},
+    [DO_FREE] = {.run = do_free},
+    [DO_DESCRIBE_POINTER] = {.run = do_describe_pointer},
+    [DO_COPY] = {.run = do_copy},
+    [DO_FILL] = {.run = do_copy},
+    [DO_LAUNCH] = {.run = do_launch},
+    [DO_GET_KERNEL_ATTRIBUTES] = {.run = do_get_kernel_attributes},
+    [DO_SET_KERNEL_ATTRIBUTE] = {.run = do_set_kernel_attribute},
+    [DO_GET_OCCUPANCY] = {.run = do_get_occupancy},
+    [DO_CREATE_STREAM] = {.run = do_create_stream},
+    [DO_DESTROY_STREAM] = {.run = do_destroy_stream},
+    [DO_WAIT_FOR_STREAM] = {.run = do_wait_for_stream},
+    [DO_STREAM_WAIT_EVENT] = {.run = do_stream_wait_event},
+    [DO_CALL_BACK] = {.run = do_call_back},
+    [DO_CREATE_EVENT] = {.run = do_create_event},
+    [DO_DESTROY_EVENT] = {.run = do_destroy_event},
+    [DO_RECORD_EVENT] = {.run = do_record_event},
+    [DO_WAIT_FOR_EVENT] = {.run = do_wait_for_event},
+    [DO_GET_ELAPSED] = {.run = do_get_elapsed},
+    [DO_WAIT_FOR_DEVICE] = {.run = do_wait_for_device},
+    [DO_PROCEED] = {.run = do_proceed, .works_after_fault = true},
+    [DO_SET_STACK] = {.run = do_set_stack},
+    [DO_TIME_ON_HOST] = {.run = do_time_on_host, .works_after_fault = true},
+    [DO_RESET] = {.run = do_reset, .works_after_fault = true},
+    [DO_CHECK] = {.run = do_check},
+    [DO_NOTICE_ERROR] = {.run = do_notice_error, .works_after_fault = true},
+    [DO_OPEN_RANGE] = {.run = do_open_range, .works_after_fault = true},
+    [DO_CLOSE_RANGE] = {.run = do_close_range, .works_after_fault = true},
+    [DO_TOUCH] = {.run = do_touch, .works_after_fault = true},
+    [DO_CRASH] = {.run = do_crash, .works_after_fault = true},
+    [DO_REFUSE] = {.run = do_refuse, .works_after_fault = true},
+    [DO_EXIT] = {.run = do_exit, .works_after_fault = true},
 };
 
 struct device *device_new(struct device_options options)
@@ -63,11 +64,13 @@ struct device *device_new(struct device_options options)
     struct device *device = allocate(sizeof *device);
     if (!options.memory_limit_bytes)
         options.memory_limit_bytes = (uint64_t)options.card->memory_gib << 30;
+
     device->options = options;
     device->model.card = *options.card;
     device->record = (struct record){.card = &device->model.card, .findings = &device->checkers.findings};
     device->stack_limit = DEFAULT_STACK_BYTES;
     device->carveout_percent = cudaSharedmemCarveoutDefault;
+
     new_stream(device, true);
     return device;
 }
@@ -78,6 +81,7 @@ struct checkers *device_checkers(struct device *device)
     return &device->checkers;
 }
 
+// Records that the program needs something that cannot be simulated. The program is stopped at the next reply.
 void refuse(struct device *device, const char *form, ...)
 {
     va_list arguments;
@@ -94,10 +98,46 @@ static bool read_request(struct device *device)
         return false;
     if (request->command >= COMMAND_COUNT || request->payload_bytes > PAYLOAD_LIMIT_BYTES)
         return false;
+
     request->call[sizeof request->call - 1] = '\0';
     free(device->payload);
     device->payload = allocate(request->payload_bytes + 1);
     return read_exactly(device->socket, device->payload, request->payload_bytes);
+}
+
+// After a kernel has faulted, most calls do nothing and return the kernel's sticky error.
+static void run_request(struct device *device)
+{
+    const struct request *request = &device->request;
+    enum command command = request->command;
+    bool works_after_fault = commands[command].works_after_fault;
+
+    cudaError_t error = cudaSuccess;
+    if (!device->sticky || works_after_fault)
+        error = commands[command].run(device, request);
+
+    bool is_stream_work = command == DO_LAUNCH || command == DO_COPY || command == DO_FILL;
+    if (error && is_stream_work)
+        device->checkers.has_lost_work = true;
+
+    // The fault may also come from a kernel that ran during this call.
+    trim_queue(device);
+    if (device->sticky && !works_after_fault)
+        error = device->sticky;
+    device->reply.error = error;
+}
+
+// Counts one request as work. Returns false, with a finding, if the program has passed its limit.
+static bool charge_for_request(struct device *device)
+{
+    uint64_t limit = device->options.work_limit;
+    device->work += REQUEST_WORK;
+    if (!limit || device->work <= limit || device->sticky)
+        return true;
+
+    add_finding(&device->checkers.findings, HANG, site_location(current_site(device)), "calls",
+                "the program was still making CUDA calls when it had used up its budget. Does this loop end?");
+    return false;
 }
 
 bool device_serve(struct device *device, int socket)
@@ -105,43 +145,37 @@ bool device_serve(struct device *device, int socket)
     device->socket = socket;
     if (device->is_gone || !read_request(device))
         return false;
-    const struct request *request = &device->request;
+
     device->request_number++;
-    device->reply = (struct reply){DONE};
-    if (request->command != DO_TOUCH)
+    device->reply = (struct reply){.kind = DONE};
+    if (device->request.command != DO_TOUCH)
         device->touch_repeats = 0;
 
-    cudaError_t error = cudaSuccess;
-    if (!device->sticky || commands[request->command].works_after_fault)
-        error = commands[request->command].run(device, request);
-    if (error && (request->command == DO_LAUNCH || request->command == DO_COPY || request->command == DO_FILL))
-        device->checkers.has_lost_work = true;
-    trim_queue(device);
-    device->reply.error = device->sticky && !commands[request->command].works_after_fault ? device->sticky : error;
+    run_request(device);
+    bool is_within_budget = charge_for_request(device);
+    if (!is_within_budget || device->checkers.unsupported)
+        device->reply = (struct reply){.kind = STOP};
 
-    device->work += REQUEST_WORK;
-    bool is_endless = device->options.work_limit && device->work > device->options.work_limit && !device->sticky;
-    if (is_endless)
-        add_finding(&device->checkers.findings, HANG, site_location(current_site(device)), "calls",
-                    "the program was still making CUDA calls when it had used up its budget. Does this loop end?");
-    if (is_endless || device->checkers.unsupported)
-        device->reply = (struct reply){STOP};
     if (device->options.debugger)
         device->options.debugger->before_reply(device->options.debugger);
     send_guards(device);
-    return send_reply(device, device->reply, device->reply_payload) && device->reply.kind != STOP;
+    bool is_sent = send_reply(device, device->reply, device->reply_payload);
+    return is_sent && device->reply.kind != STOP;
 }
 
 struct record *device_finish(struct device *device, bool has_exited_well)
 {
     device->is_gone = true;
     report_failures(device);
-    // A program that gives up has a better excuse than one that leaks.
+
+    // A program that ends because of an error is not expected to free its memory.
     if (has_exited_well && device->has_drained && !device->sticky)
         report_leaks(device);
+
     update_timeline(&device->timeline, &device->model.card);
     name_feature(&device->checkers.unsupported);
     device->record.unsupported = device->checkers.unsupported;
+
     // Only the record is of use from here on.
     EACH (allocation, &device->on_device)
         release_allocation(device, *allocation);
@@ -157,6 +191,7 @@ void device_free(struct device *device)
         CLEAR(&(*each)->task.after);
     }
     forget_launches(device);
+
     EACH (module, &device->modules)
         module_free(*module);
     EACH (stream, &device->streams)
@@ -164,6 +199,7 @@ void device_free(struct device *device)
     EACH (event, &device->events)
         CLEAR(&event->clock);
     findings_free(&device->checkers.findings);
+
     void *lists[] = {device->record.operations.items,
                      device->record.printed.items,
                      device->timeline.tasks.items,
@@ -184,6 +220,7 @@ void device_free(struct device *device)
                      device->checkers.unsupported};
     for (size_t i = 0; i < COUNT(lists); i++)
         free(lists[i]);
+
     table_free(&device->sites);
     arena_free(&device->arena);
     free(device);

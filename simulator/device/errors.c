@@ -1,20 +1,26 @@
-// Calls that fail. One that the program ignores is a finding; one that it deals with is only explained.
+// Calls that fail. fail() remembers an error, and at the end of the run report_failures() decides what to say: an error
+// that the program ignored is a finding, and one that it checked is only explained in a note. To tell which it is, this
+// file reads the source line of the call.
 #include "internal.h"
 
 #include <ctype.h>
 
 enum { FAILURE_LIMIT = 100, LINES_TO_TEST_RESULT = 12 };
 
+// Remembers why the current call failed, once for each call site and error. Returns `error`.
 cudaError_t fail(struct device *device, cudaError_t error, const char *form, ...)
 {
     struct site *site = current_site(device);
     EACH (known, &device->failures)
         if (known->site == site && known->error == error)
             return error;
+
     va_list arguments;
     va_start(arguments, form);
-    if (device->failures.count < FAILURE_LIMIT)
-        PUSH(&device->failures, {error, site, arena_keep(&device->arena, format_list(form, arguments))});
+    if (device->failures.count < FAILURE_LIMIT) {
+        char *reason = arena_keep(&device->arena, format_list(form, arguments));
+        PUSH(&device->failures, {.error = error, .site = site, .reason = reason});
+    }
     va_end(arguments);
     return error;
 }
@@ -26,6 +32,7 @@ cudaError_t misuse(struct device *device, enum finding_kind kind, cudaError_t er
     va_start(arguments, form);
     char *reason = format_list(form, arguments);
     va_end(arguments);
+
     struct site *site = current_site(device);
     add_finding(&device->checkers.findings, kind, site_location(site), "call", "%s failed: %s", site->call, reason);
     free(reason);
@@ -34,8 +41,9 @@ cudaError_t misuse(struct device *device, enum finding_kind kind, cudaError_t er
 
 cudaError_t do_check(struct device *device, const struct request *request)
 {
-    return request->which ? fail(device, (cudaError_t)request->which, "%s", (const char *)device->payload)
-                          : cudaSuccess;
+    if (!request->which)
+        return cudaSuccess;
+    return fail(device, (cudaError_t)request->which, "%s", (const char *)device->payload);
 }
 
 cudaError_t do_notice_error(struct device *device, const struct request *request)
@@ -56,20 +64,34 @@ static bool is_name(char c)
     return isalnum((unsigned char)c) || c == '_';
 }
 
-// Whether `name` is next mentioned in order to read it.
-static bool is_read_soon(struct location location, const char *name, size_t skip)
+// Finds `name` as a whole word, at or after `from` in a line.
+static const char *find_word(const char *line, const char *from, const char *name)
 {
-    for (int i = 0; i < LINES_TO_TEST_RESULT; i++, location.line++, skip = 0) {
+    for (const char *at = strstr(from, name); at; at = strstr(at + 1, name)) {
+        bool starts_word = at == line || !is_name(at[-1]);
+        if (starts_word && !is_name(at[strlen(name)]))
+            return at;
+    }
+    return NULL;
+}
+
+// Whether the next mention of `name` reads it, and does not assign to it. The search starts at `column`.
+static bool is_read_soon(struct location location, const char *name, size_t column)
+{
+    for (int i = 0; i < LINES_TO_TEST_RESULT; i++) {
         char *line = code_line(location);
-        const char *at = line ? line + skip : NULL;
-        while (at && (at = strstr(at, name)) && ((at > line && is_name(at[-1])) || is_name(at[strlen(name)])))
-            at++;
-        if (at)
-            at += strlen(name) + strspn(at + strlen(name), " \t");
-        bool is_found = at, is_read = at && (at[0] != '=' || at[1] == '=');
+        const char *mention = line ? find_word(line, line + column, name) : NULL;
+        if (mention) {
+            const char *next = mention + strlen(name);
+            next += strspn(next, " \t");
+            bool is_assigned = next[0] == '=' && next[1] != '=';
+            free(line);
+            return !is_assigned;
+        }
+
         free(line);
-        if (is_found)
-            return is_read;
+        location.line++;
+        column = 0;
     }
     return false;
 }
@@ -77,10 +99,11 @@ static bool is_read_soon(struct location location, const char *name, size_t skip
 // The first "cudaSomething(". The name may not be the function's own, which a header can wrap.
 static char *find_call(char *line)
 {
-    for (char *at = line; (at = strstr(at, "cuda")); at++) {
+    for (char *at = strstr(line, "cuda"); at; at = strstr(at + 1, "cuda")) {
         const char *end = at;
         while (is_name(*end))
             end++;
+
         bool is_whole = (at == line || !is_name(at[-1])) && isupper((unsigned char)at[strlen("cuda")]);
         if (is_whole && end[strspn(end, " ")] == '(')
             return at;
@@ -88,39 +111,88 @@ static char *find_call(char *line)
     return NULL;
 }
 
-// Reads the source: the call is a statement by itself, or its result goes to a variable that is not looked at.
+// Moves back over the spaces that come before `end`.
+static char *skip_spaces_back(const char *line, char *end)
+{
+    while (end > line && isspace((unsigned char)end[-1]))
+        end--;
+    return end;
+}
+
+// Whether a line continues an expression that the line above it began.
+static bool continues_expression(struct location location)
+{
+    char *above = code_line((struct location){.file = location.file, .line = location.line - 1});
+    bool continues = above && (ends_with(above, "(") || ends_with(above, "=") || ends_with(above, ","));
+    free(above);
+    return continues;
+}
+
+// Whether the text up to `end` is a plain assignment, such as "error =", and not a comparison or part of a condition.
+static bool is_assignment(const char *line, const char *end)
+{
+    size_t length = end - line;
+    return length > 1 && end[-1] == '=' && !strchr("=!|", end[-2]) && !memchr(line, '(', length);
+}
+
+// Cuts the line after the name that comes before `equals`, and returns that name. It is empty if there is none.
+static const char *cut_assigned_name(char *line, char *equals)
+{
+    char *end = skip_spaces_back(line, equals);
+    *end = '\0';
+
+    const char *name = end;
+    while (name > line && is_name(name[-1]))
+        name--;
+    return name;
+}
+
+// Whether the call is a statement by itself, or its result goes to a variable that is not read. Changes `line`.
+static bool line_discards_result(struct location location, char *line)
+{
+    char *call = find_call(line);
+    if (!call)
+        return false;
+
+    char *end = skip_spaces_back(line, call);
+    if (end == line)
+        return !continues_expression(location);
+
+    if (is_assignment(line, end)) {
+        const char *name = cut_assigned_name(line, end - 1);
+        return *name && !is_read_soon(location, name, call - line);
+    }
+
+    bool follows_else = end - line >= 4 && starts_with(end - 4, "else");
+    return strchr(";{})", end[-1]) || follows_else;
+}
+
+// A launch with <<<>>> has no result. A call whose source cannot be read is taken to discard its result.
 static bool is_discarded(struct site *site)
 {
     struct location location = site_location(site);
-    char *line = code_line(location), *call = line ? find_call(line) : NULL, *end = call;
-    if (!line || strcmp(site->call, LAUNCH_CALL) == 0)
-        return free(line), true;
-    bool discards = false;
-    while (call && end > line && isspace((unsigned char)end[-1]))
-        end--;
-    if (call && end == line) {
-        char *before = code_line((struct location){location.file, location.line - 1});
-        discards = !before || !(ends_with(before, "(") || ends_with(before, "=") || ends_with(before, ","));
-        free(before);
-    } else if (call && end[-1] == '=' && end - line > 1 && !strchr("=!|", end[-2]) && !memchr(line, '(', end - line)) {
-        for (end--; end > line && isspace((unsigned char)end[-1]);)
-            end--;
-        char *name = end;
-        while (name > line && is_name(name[-1]))
-            name--;
-        *end = '\0';
-        discards = *name && !is_read_soon(location, name, call - line);
-    } else if (call) {
-        discards = strchr(";{})", end[-1]) || (end - line >= 4 && starts_with(end - 4, "else"));
-    }
+    char *line = code_line(location);
+    bool discards = !line || strcmp(site->call, LAUNCH_CALL) == 0 || line_discards_result(location, line);
     free(line);
     return discards;
+}
+
+// Moves the findings from index `first` onwards to the front of the list, and keeps their order.
+static void move_to_front(struct findings *findings, size_t first)
+{
+    for (size_t i = first; i < findings->list.count; i++) {
+        struct finding moved = findings->list.items[i];
+        struct finding *place = &findings->list.items[i - first];
+        memmove(place + 1, place, first * sizeof moved);
+        *place = moved;
+    }
 }
 
 void report_failures(struct device *device)
 {
     struct findings *findings = &device->checkers.findings;
-    size_t later = findings->list.count;
+    size_t first_failure = findings->list.count;
+
     EACH (failure, &device->failures) {
         struct location location = site_location(failure->site);
         char *text = format("%s failed with error %d: %s", failure->site->call, failure->error, failure->reason);
@@ -128,13 +200,11 @@ void report_failures(struct device *device)
             add_finding(findings, API, location, "ignored", "%s The program never checked.", text);
             free(text);
         } else {
-            PUSH(&findings->notes, {API, location, "noticed", text, 1});
+            PUSH(&findings->notes,
+                 {.kind = API, .location = location, .topic = "noticed", .message = text, .count = 1});
         }
     }
+
     // A failed call is usually the cause of whatever else went wrong, so it goes first.
-    for (size_t i = later; i < findings->list.count; i++) {
-        struct finding cause = findings->list.items[i];
-        memmove(findings->list.items + (i - later) + 1, findings->list.items + (i - later), later * sizeof cause);
-        findings->list.items[i - later] = cause;
-    }
+    move_to_front(findings, first_failure);
 }

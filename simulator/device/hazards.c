@@ -1,4 +1,5 @@
-// Two pieces of stream work that nothing orders, of which one changes bytes that the other uses.
+// Finds races between streams. Two operations race if neither happens before the other, and one changes bytes that the
+// other uses. The vector clocks of queue.c give the order, and each operation's footprint gives the bytes.
 #include "internal.h"
 
 static bool are_unordered(const struct operation *a, const struct operation *b)
@@ -6,10 +7,12 @@ static bool are_unordered(const struct operation *a, const struct operation *b)
     return a->kind != ORDERING && !is_before(a, &b->pending->clock) && !is_before(b, &a->pending->clock);
 }
 
+// Whether a card could run another operation at the same time as this one. If so, its footprint is needed.
 bool may_overlap(const struct device *device, const struct operation *operation)
 {
     if (device->slots.count == 1)
         return false;
+
     EACH (other, &device->queue)
         if (are_unordered(*other, operation))
             return true;
@@ -21,8 +24,12 @@ bool may_overlap(const struct device *device, const struct operation *operation)
 
 char *describe_operation(const struct operation *operation)
 {
-    char *text =
-        operation->kind == KERNEL ? demangle(operation->pending->kernel.function->name) : format("%s", operation->name);
+    char *text;
+    if (operation->kind == KERNEL)
+        text = demangle(operation->pending->kernel.function->name);
+    else
+        text = format("%s", operation->name);
+
     if (operation->stream)
         append(&text, " in stream %d", operation->stream);
     else
@@ -37,7 +44,10 @@ static void report(struct device *device, const struct operation *first, enum us
     struct location location = site_location(second->site);
     if (!allocation || is_repeat(&device->checkers.findings, STREAM, location, "hazard"))
         return;
-    char *one = describe_operation(second), *other = describe_operation(first), *what = describe_allocation(allocation);
+
+    char *one = describe_operation(second);
+    char *other = describe_operation(first);
+    char *what = describe_allocation(allocation);
     add_finding(&device->checkers.findings, STREAM, location, "hazard",
                 "%s %s byte %lu of %s, and %s, at %s, %s it. Nothing makes one wait for the other: put them in one "
                 "stream, or join the streams with cudaStreamWaitEvent.",
@@ -56,22 +66,34 @@ static bool conflicts(enum use first, enum use second)
     return second == CHANGED || (first == CHANGED && second == READ);
 }
 
+// A reader is safe if work that it does wait for has since written the same bytes again. `writer` points into the
+// list of recent operations.
+static void remove_rewritten(struct device *device, struct ranges *ranges, struct operation **writer,
+                             const struct operation *reader)
+{
+    for (struct operation **later = writer + 1; ranges->count && later <= LAST(&device->recent); later++)
+        if (is_before(*later, &reader->pending->clock))
+            remove_ranges(ranges, &(*later)->pending->footprint.uses[REWRITTEN]);
+}
+
+// Reports the first conflict between two unordered operations, and returns whether there was one.
 static bool check_pair(struct device *device, struct operation **first, struct operation *second)
 {
+    struct ranges *first_uses = (*first)->pending->footprint.uses;
+    struct ranges *second_uses = second->pending->footprint.uses;
+
     for (enum use first_use = 0; first_use < USE_COUNT; first_use++) {
-        for (enum use use = 0; use < USE_COUNT; use++) {
-            if (!conflicts(first_use, use))
+        for (enum use second_use = 0; second_use < USE_COUNT; second_use++) {
+            if (!conflicts(first_use, second_use))
                 continue;
-            struct ranges both =
-                common_ranges(&(*first)->pending->footprint.uses[first_use], &second->pending->footprint.uses[use]);
-            // A reader is safe if work that it does wait for has since written the same bytes again.
-            for (struct operation **later = first + 1; both.count && use == READ && later <= LAST(&device->recent);
-                 later++)
-                if (is_before(*later, &second->pending->clock))
-                    remove_ranges(&both, &(*later)->pending->footprint.uses[REWRITTEN]);
-            bool is_hazard = both.count;
+
+            struct ranges both = common_ranges(&first_uses[first_use], &second_uses[second_use]);
+            if (second_use == READ)
+                remove_rewritten(device, &both, first, second);
+
+            bool is_hazard = both.count > 0;
             if (is_hazard)
-                report(device, *first, first_use, second, use, both.items[0].start);
+                report(device, *first, first_use, second, second_use, both.items[0].start);
             CLEAR(&both);
             if (is_hazard)
                 return true;

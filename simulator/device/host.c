@@ -1,50 +1,72 @@
-// What host code does to memory that it should leave alone. The runtime protects the pages that unfinished work will
-// use, and reports each touch; it also reports crashes, which often come from a device pointer.
+// Finds host code that uses memory which it should leave alone. The pages that unfinished work will use are guarded:
+// the runtime protects them, and reports each access, called a touch. This file chooses the pages, and decides whether
+// a touch conflicts with the work.
 #include "internal.h"
 
-#include <signal.h>
+enum { TOUCH_LIMIT = 2000, READS_THAT_POLL = 32 };
 
-enum { TOUCH_LIMIT = 2000, READS_THAT_POLL = 32, MALLOC_HEADER_BYTES = 16 };
+static uint64_t page_start(uint64_t address)
+{
+    return address / PAGE_BYTES * PAGE_BYTES;
+}
 
+// Guards the pages of a range until the operation has run. Pages that the range shares with other data are left open
+// if possible, since a system call cannot use a guarded one.
 void guard_range(struct device *device, struct operation *operation, const struct allocation *allocation,
                  struct range range, bool is_readable)
 {
     if (!is_on_host(allocation->kind) || device->options.debugger || device->options.sample_waves)
         return;
-    // Pages that the range shares with other data are left open if possible, since a system call cannot use a guarded
-    // one.
+
+    uint64_t start = round_up(range.start, PAGE_BYTES);
+    uint64_t end = page_start(range.end);
+
     const struct region *region = &allocation->region;
     bool owns_pages = allocation->kind != REGISTERED;
-    uint64_t start = round_up(range.start, PAGE_BYTES), end = range.end / PAGE_BYTES * PAGE_BYTES;
     if (owns_pages && range.end == region->address + region->bytes)
         end = round_up(range.end, PAGE_BYTES);
-    if (owns_pages && start >= end)
-        start = range.start / PAGE_BYTES * PAGE_BYTES, end = round_up(range.end, PAGE_BYTES);
+    if (owns_pages && start >= end) {
+        start = page_start(range.start);
+        end = round_up(range.end, PAGE_BYTES);
+    }
     if (start >= end)
         return;
-    PUSH(&operation->pending->guards, {start, end - start, is_readable});
+
+    PUSH(&operation->pending->guards, {.address = start, .bytes = end - start, .is_readable = is_readable});
     device->guards_changed = true;
 }
 
+// The pages that queued work guards in one way, in order of address.
+static struct ranges guarded_ranges(const struct device *device, bool is_readable)
+{
+    struct ranges ranges = {0};
+    EACH (operation, &device->queue)
+        EACH (guard, &(*operation)->pending->guards)
+            if (guard->is_readable == is_readable)
+                add_range(&ranges, guard->address, guard->address + guard->bytes);
+
+    sort_ranges(&ranges);
+    return ranges;
+}
+
+// Tells the runtime which pages to protect, if that has changed.
 void send_guards(struct device *device)
 {
     if (!device->guards_changed)
         return;
     device->guards_changed = false;
+
     // The stricter ones go last, and so win.
     LIST(struct guard) guards = {0};
     for (int is_readable = 1; is_readable >= 0; is_readable--) {
-        struct ranges ranges = {0};
-        EACH (operation, &device->queue)
-            EACH (guard, &(*operation)->pending->guards)
-                if (guard->is_readable == (uint64_t)is_readable)
-                    add_range(&ranges, guard->address, guard->address + guard->bytes);
-        sort_ranges(&ranges);
+        struct ranges ranges = guarded_ranges(device, is_readable);
         EACH (range, &ranges)
-            PUSH(&guards, {range->start, range->end - range->start, is_readable});
+            PUSH(&guards, {.address = range->start, .bytes = range->end - range->start, .is_readable = is_readable});
         CLEAR(&ranges);
     }
-    send_reply(device, (struct reply){SET_GUARDS, .payload_bytes = guards.count * sizeof *guards.items}, guards.items);
+
+    struct reply reply = {.kind = SET_GUARDS, .payload_bytes = guards.count * sizeof *guards.items};
+    send_reply(device, reply, guards.items);
     CLEAR(&guards);
 }
 
@@ -54,10 +76,15 @@ static void report_touch(struct device *device, const struct operation *operatio
     const struct allocation *allocation = allocation_near(device, touch.address);
     if (!allocation)
         return;
-    char *who = describe_operation(operation), *what = describe_allocation(allocation);
+
+    char *who = describe_operation(operation);
+    char *what = describe_allocation(allocation);
+
     // Code that returns to another file without waiting is at fault, not its caller.
-    struct location toucher = site_location(touch.site), starter = site_location(operation->site);
+    struct location toucher = site_location(touch.site);
+    struct location starter = site_location(operation->site);
     bool is_one_file = toucher.file && (!starter.file || strcmp(toucher.file, starter.file) == 0);
+
     add_finding(&device->checkers.findings, STREAM, is_one_file ? toucher : starter, "touch",
                 "%s, started at %s, may still be %s %s when the host %s byte %lu of it at %s. The call does not wait: "
                 "synchronise with the stream or the device first.",
@@ -68,15 +95,18 @@ static void report_touch(struct device *device, const struct operation *operatio
     free(what);
 }
 
+// Whether an address is in one of the rows, and not in the padding between them.
 static bool rows_hold(struct rows rows, struct extent extent, uint64_t address)
 {
     uint64_t offset = address - rows.address;
     if (offset >= span_bytes(rows, extent))
         return false;
+
     if (extent.depth > 1)
         offset %= rows.slice_pitch;
-    return extent.height == 1 ? offset < extent.width
-                              : offset / rows.pitch < extent.height && offset % rows.pitch < extent.width;
+    if (extent.height == 1)
+        return offset < extent.width;
+    return offset / rows.pitch < extent.height && offset % rows.pitch < extent.width;
 }
 
 static bool is_guarded(const struct operation *operation, uint64_t address)
@@ -109,6 +139,21 @@ static bool serve_polling(struct device *device, struct touch touch)
     return false;
 }
 
+// Reports a touch that conflicts with a queued copy or fill, and returns whether it does.
+static bool check_copy_touch(struct device *device, const struct operation *operation, struct touch touch)
+{
+    const struct request *call = &operation->pending->request;
+    bool touches_destination = rows_hold(call->to, call->extent, touch.address);
+    bool writes_source =
+        operation->kind == COPY && touch.kind != HOST_READ && rows_hold(call->from, call->extent, touch.address);
+    if (!touches_destination && !writes_source)
+        return false;
+
+    if (!device->sticky)
+        report_touch(device, operation, touch, touches_destination);
+    return true;
+}
+
 cudaError_t do_touch(struct device *device, const struct request *request)
 {
     struct touch touch = {
@@ -116,24 +161,25 @@ cudaError_t do_touch(struct device *device, const struct request *request)
     if (serve_polling(device, touch))
         return cudaSuccess;
 
-    EACH (each, &device->queue) {
-        struct pending *pending = (*each)->pending;
-        if (!is_guarded(*each, touch.address))
+    EACH (operation, &device->queue) {
+        struct pending *pending = (*operation)->pending;
+        if (!is_guarded(*operation, touch.address))
             continue;
 
-        // Which bytes a kernel uses is known only once it has run.
-        bool is_copy = (*each)->kind != KERNEL;
-        if (!is_copy)
+        // Which bytes a kernel uses is known only once it has run, so its touches are kept for check_touches.
+        bool is_hazard = false;
+        if ((*operation)->kind == KERNEL)
             PUSH(&pending->touches, touch);
-        bool is_written = is_copy && rows_hold(pending->request.to, pending->request.extent, touch.address);
-        bool is_hazard = is_written || ((*each)->kind == COPY && touch.kind != HOST_READ &&
-                                        rows_hold(pending->request.from, pending->request.extent, touch.address));
-        if (is_hazard && !device->sticky)
-            report_touch(device, *each, touch, is_written);
-        if (!is_hazard && ++pending->touch_count < TOUCH_LIMIT)
-            continue;
-        pending->guards.count = 0;
-        device->guards_changed = true;
+        else
+            is_hazard = check_copy_touch(device, *operation, touch);
+
+        // Each touch is slow, so the guards are removed after a hazard, or after many harmless touches.
+        if (!is_hazard)
+            pending->touch_count++;
+        if (is_hazard || pending->touch_count >= TOUCH_LIMIT) {
+            pending->guards.count = 0;
+            device->guards_changed = true;
+        }
     }
     return cudaSuccess;
 }
@@ -146,6 +192,7 @@ static bool is_shared_on_purpose(const struct pending *kernel, struct touch touc
     return touch.kind == HOST_ATOMIC && holds_address(&kernel->footprint.system_atomics, touch.address);
 }
 
+// Compares what the host touched while a kernel was queued with what the kernel then used.
 void check_touches(struct device *device, struct operation *kernel)
 {
     struct footprint *footprint = &kernel->pending->footprint;
@@ -158,7 +205,9 @@ void check_touches(struct device *device, struct operation *kernel)
     sort_ranges(&footprint->polled);
 
     EACH (touch, &kernel->pending->touches) {
-        for (enum use use = touch->kind == HOST_READ ? CHANGED : READ; use < USE_COUNT; use++) {
+        // A read by the host conflicts only with the uses that change memory.
+        enum use first_conflicting = touch->kind == HOST_READ ? CHANGED : READ;
+        for (enum use use = first_conflicting; use < USE_COUNT; use++) {
             if (!holds_address(&footprint->uses[use], touch->address) || is_shared_on_purpose(kernel->pending, *touch))
                 continue;
 
@@ -178,7 +227,7 @@ void check_last_page(struct device *device, const struct allocation *allocation)
         return;
 
     uint8_t *rest = allocate(bytes);
-    bool is_fetched = fetch_rows(device, (struct rows){end}, (struct extent){bytes, 1, 1}, rest);
+    bool is_fetched = fetch_rows(device, (struct rows){.address = end}, single_row(bytes), rest);
     while (bytes && !rest[bytes - 1])
         bytes--;
     free(rest);
@@ -188,42 +237,4 @@ void check_last_page(struct device *device, const struct allocation *allocation)
     add_finding(&device->checkers.findings, HOST, site_location(allocation->made), "overrun",
                 "the host wrote past the end of the %s allocated here, as far as byte %lu. Sizes are in bytes.",
                 size_words((double)region->bytes).text, region->bytes + bytes - 1);
-}
-
-cudaError_t do_crash(struct device *device, const struct request *request)
-{
-    struct findings *findings = &device->checkers.findings;
-    struct location location = site_location(current_site(device));
-    const struct allocation *allocation = request->which == SIGSEGV ? allocation_near(device, request->address) : NULL;
-    if (!allocation) {
-        char *text = format("the host code crashed here: %s.%s", strsignal((int)request->which),
-                            request->which != SIGSEGV ? ""
-                            : request->address < PAGE_BYTES
-                                ? " It used a null pointer."
-                                : " Check its pointers and indices, and that no large array is on the stack.");
-        if (request->which == SIGABRT)
-            PUSH(&findings->notes, {HOST, location, "crash", text, 1});
-        else
-            add_finding(findings, HOST, location, "crash", "%s", text), free(text);
-        return cudaSuccess;
-    }
-    char *what = describe_allocation(allocation);
-    uint64_t before = allocation->region.address - request->address;
-    if (before && before <= MALLOC_HEADER_BYTES && !request->value)
-        add_finding(findings, HOST, location, "crash",
-                    "the host gave %s to free or delete, or read just before it. It goes back to %s.", what,
-                    allocation->kind == PINNED ? "cudaFreeHost" : "cudaFree");
-    else if (!is_on_host(allocation->kind))
-        add_finding(findings, HOST, location, "crash",
-                    "the host %s through a device pointer, to %s. Host code cannot "
-                    "reach device memory: use cudaMemcpy.",
-                    request->value ? "wrote" : "read", what);
-    else if (allocation->is_freed)
-        add_finding(findings, HOST, location, "crash", "the host used %s after it was freed at %s.", what,
-                    place_words(site_location(allocation->freed)).text);
-    else
-        add_finding(findings, HOST, location, "crash", "the host went outside %s, to byte %ld.", what,
-                    -(int64_t)before);
-    free(what);
-    return cudaSuccess;
 }

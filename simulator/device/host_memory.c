@@ -47,22 +47,24 @@ void fetch_for_kernel(struct device *device, struct operation *kernel, struct al
         region->data = allocate_sparse(storage_bytes(region));
 
     struct rows rows = {.address = region->address};
-    struct extent whole = {region->bytes, 1, 1};
+    struct extent whole = single_row(region->bytes);
     fetch_rows(device, rows, whole, region->data);
     note_crossing(device, kernel, FROM_HOST, rows, whole, region->data);
     if (!allocation->is_filled && !device->options.sample_waves)
         find_unwritten(allocation);
 }
 
+// The part of a region that a kernel has written, from its lowest byte to its highest.
+struct change {
+    const struct region *region;
+    struct range range;
+};
+
 struct write_watcher {
     struct observer observer;
     struct device *device;
     struct operation *kernel;
-    LIST(struct change {
-        const struct region *region;
-        struct range range;
-    })
-    changes;
+    LIST(struct change) changes;
 };
 
 static void on_access(struct observer *observer, const struct access *access)
@@ -71,15 +73,18 @@ static void on_access(struct observer *observer, const struct access *access)
         return;
 
     struct write_watcher *watcher = (struct write_watcher *)observer;
-    struct range range = {access->lowest, MIN((uint64_t)access->lowest + access->pattern->span, access->region->bytes)};
+    uint64_t end = (uint64_t)access->lowest + access->pattern->span;
+    struct range range = {.start = access->lowest, .end = MIN(end, access->region->bytes)};
+
     EACH (change, &watcher->changes) {
         if (change->region != access->region)
             continue;
 
-        change->range = (struct range){MIN(range.start, change->range.start), MAX(range.end, change->range.end)};
+        change->range.start = MIN(range.start, change->range.start);
+        change->range.end = MAX(range.end, change->range.end);
         return;
     }
-    PUSH(&watcher->changes, {access->region, range});
+    PUSH(&watcher->changes, {.region = access->region, .range = range});
 }
 
 static void write_back(struct observer *observer, struct launch *launch)
@@ -88,7 +93,7 @@ static void write_back(struct observer *observer, struct launch *launch)
     EACH (change, &watcher->changes) {
         const uint8_t *data = change->region->data + change->range.start;
         struct rows rows = {.address = change->region->address + change->range.start};
-        struct extent extent = {change->range.end - change->range.start, 1, 1};
+        struct extent extent = single_row(change->range.end - change->range.start);
 
         store_rows(watcher->device, rows, extent, data);
         note_crossing(watcher->device, watcher->kernel, FROM_DEVICE, rows, extent, data);

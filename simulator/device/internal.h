@@ -1,4 +1,5 @@
-// What the files of the device share.
+// The state of the simulated device, and the functions that its files call in one another. A function named do_...
+// handles one command of protocol.h.
 #pragma once
 #include "device.h"
 
@@ -8,6 +9,7 @@
 #define PAGE_BYTES ((uint64_t)getpagesize()) // the host's: 4 KiB on x86-64, and up to 64 KiB on Arm
 enum { DEFAULT_SHARED_LIMIT_BYTES = 48 << 10, PRINT_LIMIT_BYTES = 1 << 20 };
 
+// A place in the host code that makes a CUDA call.
 struct site {
     struct device *device;
     const char *call;
@@ -28,14 +30,15 @@ struct allocation {
     uint8_t *last_seen;               // of managed memory; see crossings.c
 };
 
-// For each stream, how many of its operations come before.
+// A vector clock: for each stream, how many of its operations happen before.
 struct clock {
     uint32_t *items;
     size_t count, capacity;
 };
 
 struct stream {
-    int number, slot;
+    int number; // 0 for the default stream
+    int slot;   // its index in every vector clock
     bool is_blocking, is_destroyed;
     struct site *made;
     struct clock clock;
@@ -56,6 +59,13 @@ struct kernel {
     int carveout_percent;
 };
 
+// An access by the host to a guarded page; see host.c.
+struct touch {
+    uint64_t address;
+    enum touch_kind kind;
+    struct site *site;
+};
+
 // What an operation needs in order to run later, and to be compared with others.
 struct pending {
     int slot;
@@ -67,15 +77,11 @@ struct pending {
     struct footprint footprint;
     LIST(struct guard) guards;
     int touch_count;
-    LIST(struct touch {
-        uint64_t address;
-        enum touch_kind kind;
-        struct site *site;
-    })
-    touches;
+    LIST(struct touch) touches;
     uint64_t polled_address; // that the host waited on, until this kernel was made to run
 };
 
+// A call that returned an error.
 struct failure {
     cudaError_t error;
     struct site *site;
@@ -102,7 +108,7 @@ struct device {
     uint64_t request_number, work;
     uint32_t stack_limit;
     struct allocation *workspace; // for grid.sync(); NULL until a cooperative launch
-    cudaError_t sticky;
+    cudaError_t sticky;           // the error of a kernel that faulted, which later calls return too
     LIST(struct failure) failures;
 
     LIST(struct module *) modules;
@@ -114,9 +120,10 @@ struct device {
 
     LIST(struct stream *) streams, slots;
     LIST(struct event) events;
-    struct clock host_clock; // what the host has waited for
-    LIST(struct operation *)
-    queue, recent, open_ranges; // not yet run; run, but perhaps at the same time as one to come
+    struct clock host_clock;         // what the host has waited for
+    LIST(struct operation *) queue;  // not yet run
+    LIST(struct operation *) recent; // run, but perhaps at the same time as one to come
+    LIST(struct operation *) open_ranges;
     struct touch last_touch;
     int touch_repeats; // of that one, with no call between
 
@@ -192,9 +199,11 @@ struct kernel *find_kernel(struct device *device, uint64_t handle);
 handler do_load_module, do_find_kernel, do_find_variable;
 // properties.c
 handler do_get_properties, do_get_attribute;
+// copy_calls.c
+handler do_copy;
 // copies.c
 void run_copy(struct device *device, struct operation *operation);
-handler do_copy;
+void report_bad_host_memory(struct device *device, const struct operation *operation, const char *side);
 // kernels.c
 void run_kernel(struct device *device, struct operation *operation);
 void flush_printed(struct device *device);
@@ -232,7 +241,20 @@ void guard_range(struct device *device, struct operation *operation, const struc
 void send_guards(struct device *device);
 void check_touches(struct device *device, struct operation *kernel);
 void check_last_page(struct device *device, const struct allocation *allocation);
-handler do_touch, do_crash;
+handler do_touch;
+// crashes.c
+handler do_crash;
+
+// The size of the rows of a copy, with no padding between them.
+static inline uint64_t packed_bytes(struct extent extent)
+{
+    return extent.width * extent.height * extent.depth;
+}
+
+static inline struct extent single_row(uint64_t bytes)
+{
+    return (struct extent){.width = bytes, .height = 1, .depth = 1};
+}
 
 static inline uint64_t row_address(struct rows rows, struct extent extent, uint64_t row)
 {

@@ -13,6 +13,7 @@ struct runner {
     bool has_shown_progress, has_printed, has_used_host_memory;
 };
 
+// The executor calls this to turn an address into memory. A region is prepared when a kernel first uses it.
 static struct region *find_region(void *owner, uint64_t address)
 {
     struct runner *runner = owner;
@@ -56,12 +57,14 @@ static void print(void *owner, const struct instruction *site, const char *text)
     device->unflushed.count = PRINT_LIMIT_BYTES;
 }
 
+// What kernels print is kept in a buffer, and reaches the program's output only when the host waits.
 void flush_printed(struct device *device)
 {
     if (!device->unflushed.count)
         return;
 
-    send_reply(device, (struct reply){PRINT, .payload_bytes = device->unflushed.count}, device->unflushed.items);
+    struct reply reply = {.kind = PRINT, .payload_bytes = device->unflushed.count};
+    send_reply(device, reply, device->unflushed.items);
     EACH (c, &device->unflushed)
         if (device->record.printed.count < PRINT_LIMIT_BYTES)
             PUSH(&device->record.printed, *c);
@@ -169,6 +172,7 @@ static uint64_t count_mistakes(const struct findings *findings)
     return count;
 }
 
+// Runs the kernel, gives the operation its profile, and remembers the launch in case it is repeated.
 static void simulate(struct device *device, struct operation *operation, struct past_launch *past)
 {
     const struct pending *pending = operation->pending;

@@ -1,39 +1,56 @@
 // The device's side of the socket. Host memory is reached only by asking the runtime for it.
 #include "internal.h"
 
-static bool is_linked(struct device *device, bool has_worked)
+// Reading and writing return whether the program is still there.
+static bool read_from_program(struct device *device, void *data, size_t bytes)
 {
-    device->is_gone |= !has_worked;
+    if (!read_exactly(device->socket, data, bytes))
+        device->is_gone = true;
+    return !device->is_gone;
+}
+
+static bool write_to_program(struct device *device, const void *data, size_t bytes)
+{
+    if (!write_exactly(device->socket, data, bytes))
+        device->is_gone = true;
     return !device->is_gone;
 }
 
 bool send_reply(struct device *device, struct reply reply, const void *payload)
 {
-    return !device->is_gone && is_linked(device, write_exactly(device->socket, &reply, sizeof reply) &&
-                                                     write_exactly(device->socket, payload, reply.payload_bytes));
+    if (device->is_gone)
+        return false;
+    return write_to_program(device, &reply, sizeof reply) && write_to_program(device, payload, reply.payload_bytes);
 }
 
+// Sends a reply that the runtime answers with one byte. Returns whether the answer is yes.
 static bool ask(struct device *device, struct reply reply)
 {
     uint8_t answer = 0;
-    return send_reply(device, reply, NULL) && is_linked(device, read_exactly(device->socket, &answer, 1)) && answer;
+    if (!send_reply(device, reply, NULL) || !read_from_program(device, &answer, 1))
+        return false;
+    return answer != 0;
 }
 
+// Reads host memory. Returns false if the memory does not exist, or the program has gone.
 bool fetch_rows(struct device *device, struct rows rows, struct extent extent, void *packed)
 {
-    return ask(device, (struct reply){FETCH_ROWS, .rows = rows, .extent = extent}) &&
-           is_linked(device, read_exactly(device->socket, packed, extent.width * extent.height * extent.depth));
+    if (!ask(device, (struct reply){.kind = FETCH_ROWS, .rows = rows, .extent = extent}))
+        return false;
+    return read_from_program(device, packed, packed_bytes(extent));
 }
 
+// Writes host memory, with the same result.
 bool store_rows(struct device *device, struct rows rows, struct extent extent, const void *packed)
 {
-    return ask(device, (struct reply){STORE_ROWS, .rows = rows, .extent = extent}) &&
-           is_linked(device, write_exactly(device->socket, packed, extent.width * extent.height * extent.depth));
+    if (!ask(device, (struct reply){.kind = STORE_ROWS, .rows = rows, .extent = extent}))
+        return false;
+    return write_to_program(device, packed, packed_bytes(extent));
 }
 
 void call_back(struct device *device, uint64_t token)
 {
     flush_printed(device);
-    ask(device, (struct reply){CALL_BACK, .values = {token}});
+    ask(device, (struct reply){.kind = CALL_BACK, .values = {token}});
     device->request_number++; // the callback may have changed host memory
 }
