@@ -1,4 +1,5 @@
-// A program's device code: its modules, their variables, and the handles of their kernels.
+// A program's device code. The runtime loads each module, and then asks for its variables and kernels by name. This
+// file gives the variables their memory, and decodes the kernels. A handle is an index into a list, plus 1.
 #include "internal.h"
 
 static struct module *find_module(struct device *device, uint64_t handle)
@@ -11,8 +12,13 @@ cudaError_t do_load_module(struct device *device, const struct request *request)
     struct module *module = find_module(device, request->handle);
     if (module && request->handle <= device->linked_modules)
         return cudaErrorInvalidValue;
-    if (!module)
-        PUSH(&device->modules, module = arena_allocate(&device->arena, sizeof *module));
+
+    uint64_t handle = request->handle;
+    if (!module) {
+        module = arena_allocate(&device->arena, sizeof *module);
+        PUSH(&device->modules, module);
+        handle = device->modules.count;
+    }
     module->keeps_registers = device->options.debugger;
 
     const struct card *card = &device->model.card;
@@ -22,10 +28,12 @@ cudaError_t do_load_module(struct device *device, const struct request *request)
         module_add_fatbin(module, device->payload, request->payload_bytes, card_architecture(card));
     if (module->error)
         refuse(device, "%s", module->error);
-    device->reply.values[0] = find_module(device, request->handle) ? request->handle : device->modules.count;
+
+    device->reply.values[0] = handle;
     return cudaSuccess;
 }
 
+// Gives a variable its memory and its initial value. Only a managed variable has a `host_address`.
 static struct region *place(struct device *device, struct variable *variable, uint64_t host_address)
 {
     if (variable->bytes > free_bytes(device)) {
@@ -33,28 +41,31 @@ static struct region *place(struct device *device, struct variable *variable, ui
         return NULL;
     }
 
-    struct allocation *allocation =
-        new_allocation(device, host_address ? MANAGED : DEVICE_VARIABLE, host_address, variable->bytes);
+    enum memory_kind kind = host_address ? MANAGED : DEVICE_VARIABLE;
+    struct allocation *allocation = new_allocation(device, kind, host_address, variable->bytes);
     allocation->is_filled = true; // C starts a static variable at zero
 
     struct region *region = &allocation->region;
     region->variable = variable;
     region->space = variable->space;
     variable->address = region->address;
+
     if (variable->initial && host_address)
-        store_rows(device, (struct rows){host_address}, (struct extent){variable->initial_bytes, 1, 1},
+        store_rows(device, (struct rows){.address = host_address}, single_row(variable->initial_bytes),
                    variable->initial);
     else if (variable->initial)
         memcpy(region->data, variable->initial, variable->initial_bytes);
     return region;
 }
 
+// An initial value may hold the address of another variable or of a function. This writes those addresses.
 static void relocate(struct device *device, struct module *module, const struct variable *variable)
 {
     const struct allocation *home = allocation_at(device, variable->address);
     EACH (relocation, &variable->relocations) {
         const struct symbol *symbol = module_find(module, variable->unit, relocation->name);
-        uint64_t value = ((symbol ? symbol_address(module, symbol) : 0) + relocation->addend) >> relocation->shift;
+        uint64_t address = symbol ? symbol_address(module, symbol) : 0;
+        uint64_t value = (address + relocation->addend) >> relocation->shift;
         if (home && home->region.data)
             memcpy(home->region.data + relocation->offset, &value, relocation->bytes);
     }
@@ -80,25 +91,41 @@ cudaError_t do_find_variable(struct device *device, const struct request *reques
     struct variable *variable = symbol ? symbol->variable : NULL;
     if (!variable || variable->space == SHARED)
         return fail(device, cudaErrorInvalidSymbol, "the device code has no such variable.");
+
     if (request->address && !variable->address)
         place(device, variable, request->address);
     if (!request->address)
         link_modules(device);
+
     device->reply.values[0] = variable->address;
     device->reply.values[1] = variable->bytes;
     return cudaSuccess;
 }
 
+// Where each argument goes in the payload of a launch.
+static struct parameter *list_parameters(struct device *device, const struct function *function)
+{
+    struct parameter *parameters = arena_allocate(&device->arena, function->parameters.count * sizeof *parameters);
+    for (size_t i = 0; i < function->parameters.count; i++) {
+        const struct variable *variable = function->parameters.items[i];
+        parameters[i] = (struct parameter){.offset = variable->address - PARAM_ADDRESS, .bytes = variable->bytes};
+    }
+    return parameters;
+}
+
+// Decodes a kernel, and replies with a handle for it and the layout of its arguments.
 cudaError_t do_find_kernel(struct device *device, const struct request *request)
 {
     const struct module *module = find_module(device, request->handle);
     const struct symbol *symbol = module ? module_find(module, -1, (const char *)device->payload) : NULL;
     struct function *function = symbol ? symbol->function : NULL;
     link_modules(device);
+
     if (!function || !function->is_kernel) {
         refuse(device, "a program with no PTX for the %s (compile with -arch=sm_75)", device->model.card.name);
         return cudaErrorNoKernelImageForDevice;
     }
+
     if (device->checkers.unsupported || !function_decode(function)) {
         char *name = demangle(function->name);
         refuse(device, "%s, in %s", function->error, name);
@@ -107,16 +134,15 @@ cudaError_t do_find_kernel(struct device *device, const struct request *request)
     }
     remark_on_shared_arrays(device, function);
 
-    struct parameter *parameters = arena_allocate(&device->arena, function->parameters.count * sizeof *parameters),
-                     *next = parameters;
-    EACH (each, &function->parameters)
-        *next++ = (struct parameter){(*each)->address - PARAM_ADDRESS, (*each)->bytes};
-    PUSH(&device->kernels,
-         {function, DEFAULT_SHARED_LIMIT_BYTES - MIN(function->shared_bytes, DEFAULT_SHARED_LIMIT_BYTES),
-          cudaSharedmemCarveoutDefault});
-    device->reply = (struct reply){DONE, .payload_bytes = function->parameters.count * sizeof *parameters,
+    uint64_t static_bytes = MIN(function->shared_bytes, DEFAULT_SHARED_LIMIT_BYTES);
+    PUSH(&device->kernels, {.function = function,
+                            .dynamic_shared_limit_bytes = DEFAULT_SHARED_LIMIT_BYTES - static_bytes,
+                            .carveout_percent = cudaSharedmemCarveoutDefault});
+
+    device->reply = (struct reply){.kind = DONE,
+                                   .payload_bytes = function->parameters.count * sizeof(struct parameter),
                                    .values = {device->kernels.count, function->parameter_bytes}};
-    device->reply_payload = parameters;
+    device->reply_payload = list_parameters(device, function);
     return cudaSuccess;
 }
 
@@ -124,6 +150,7 @@ struct kernel *find_kernel(struct device *device, uint64_t handle)
 {
     if (handle - 1 < device->kernels.count)
         return &device->kernels.items[handle - 1];
+
     fail(device, cudaErrorInvalidDeviceFunction, "that is not a __global__ function.");
     return NULL;
 }

@@ -1,4 +1,5 @@
-// Starts a program with limits, serves its device, and collects its output.
+// Runs a program in a child process, with limits on its time and memory. While it runs, this process answers its CUDA
+// calls over a socket, and a second thread collects its output.
 #include "internal.h"
 #include "watchdog.h"
 
@@ -16,22 +17,34 @@
 enum { KEPT_BYTES = 32 << 10, POLL_MS = 100 };
 #define FLOOD_BYTES (1ull << 30)
 
+// Only the start and the end of a long output are kept.
 struct capture {
+    pthread_t reader;
     int pipe;
     pid_t child;
     uint64_t total;
-    char start[KEPT_BYTES], end[KEPT_BYTES];
+    char start[KEPT_BYTES];
+    char end[KEPT_BYTES]; // a ring buffer
 };
 
 void use_simulated_runtime(void)
 {
-    const char *root = kit_root(), *old = getenv("LD_LIBRARY_PATH");
+    const char *root = kit_root();
+    const char *old = getenv("LD_LIBRARY_PATH");
     char *path = format("%s/build/sim%s%s", root, old && *old ? ":" : "", old ? old : "");
     char *ranges = format("%s/build/sim/libcudart.so", root);
+
     setenv("LD_LIBRARY_PATH", path, true);
     setenv("NVTX_INJECTION64_PATH", ranges, true);
     free(path);
     free(ranges);
+}
+
+static void keep_byte(struct capture *capture, char byte)
+{
+    char *buffer = capture->total < KEPT_BYTES ? capture->start : capture->end;
+    buffer[capture->total % KEPT_BYTES] = byte ? byte : ' '; // a zero would end the string
+    capture->total++;
 }
 
 // On a thread of its own, or a program that prints during a call would wait for the device, and the device for it.
@@ -39,12 +52,17 @@ static void *capture_output(void *argument)
 {
     struct capture *capture = argument;
     char piece[KEPT_BYTES];
-    for (ssize_t count; capture->total <= FLOOD_BYTES && (count = read(capture->pipe, piece, sizeof piece)) > 0;)
-        for (ssize_t i = 0; i < count; i++, capture->total++)
-            (capture->total < KEPT_BYTES ? capture->start : capture->end)[capture->total % KEPT_BYTES] =
-                piece[i] ? piece[i] : ' ';
-    if (capture->total > FLOOD_BYTES)
-        kill(-capture->child, SIGKILL);
+
+    while (capture->total <= FLOOD_BYTES) {
+        ssize_t count = read(capture->pipe, piece, sizeof piece);
+        if (count <= 0)
+            return NULL;
+
+        for (ssize_t i = 0; i < count; i++)
+            keep_byte(capture, piece[i]);
+    }
+
+    kill(-capture->child, SIGKILL);
     return NULL;
 }
 
@@ -57,12 +75,39 @@ static char *captured_text(const struct capture *capture)
                   capture->end);
 }
 
-static void limit(int resource, uint64_t soft, uint64_t hard)
+static struct capture *start_capture(int pipe, pid_t child)
 {
-    setrlimit(resource, &(struct rlimit){soft, hard});
+    struct capture *capture = allocate(sizeof *capture + 1); // with a zero after `end`
+    capture->pipe = pipe;
+    capture->child = child;
+
+    if (pthread_create(&capture->reader, NULL, capture_output, capture) != 0)
+        die("cannot start a thread");
+    return capture;
 }
 
-static _Noreturn void become(struct program program, int socket, int output)
+// Adds the output to the outcome, and frees the capture.
+static void finish_capture(struct capture *capture, struct outcome *outcome)
+{
+    // Something that the program started may have escaped, and still hold the pipe.
+    struct timespec soon = {.tv_sec = time(NULL) + 2};
+    bool has_finished = pthread_timedjoin_np(capture->reader, NULL, &soon) == 0;
+    if (!has_finished && pthread_cancel(capture->reader) == 0)
+        pthread_join(capture->reader, NULL);
+
+    if (capture->total > FLOOD_BYTES)
+        outcome->how = FLOODED;
+    outcome->output = captured_text(capture);
+    free(capture);
+}
+
+static void limit(int resource, uint64_t soft, uint64_t hard)
+{
+    setrlimit(resource, &(struct rlimit){.rlim_cur = soft, .rlim_max = hard});
+}
+
+// Runs in the child: sets up its files, limits and environment, and then replaces it with the program.
+static _Noreturn void exec_program(struct program program, int socket, int output)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_DFL);
@@ -73,20 +118,24 @@ static _Noreturn void become(struct program program, int socket, int output)
         dup2(output, STDERR_FILENO);
         limit(RLIMIT_CORE, 0, 0);
     }
+
     if (program.cpu_limit_s)
         limit(RLIMIT_CPU, program.cpu_limit_s, program.cpu_limit_s + 1);
     for (size_t i = 0; i < COUNT(program.descriptors); i++)
         if (program.descriptors[i])
             fcntl(program.descriptors[i], F_SETFD, 0);
+
     for (const char *const *setting = program.environment; setting && *setting; setting++)
         putenv((char *)*setting);
     if (socket >= 0) {
         use_simulated_runtime();
         setenv(SOCKET_VARIABLE, format("%d", dup(socket)), true);
     }
+
     // Last: until exec this is a copy of the caller, which may already be past the limit, and could not allocate.
     if (program.memory_limit_bytes)
         limit(RLIMIT_DATA, program.memory_limit_bytes, program.memory_limit_bytes);
+
     execv(program.arguments[0], (char *const *)program.arguments);
     dprintf(STDERR_FILENO, "%s: %s\n", program.arguments[0], strerror(errno));
     _exit(127);
@@ -144,27 +193,25 @@ static struct outcome collect(struct program program, pid_t child)
 
 struct outcome run_program(struct program program, struct device *device)
 {
-    int sockets[2] = {-1, -1}, pipes[2] = {-1, -1};
+    // In each pair, end 0 is this process's and end 1 is the child's.
+    int sockets[2] = {-1, -1};
+    int pipes[2] = {-1, -1};
     if (device && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         die("socketpair: %s", strerror(errno));
     if (program.captures_output && pipe2(pipes, O_CLOEXEC) != 0)
         die("pipe: %s", strerror(errno));
+
     signal(SIGPIPE, SIG_IGN);
     fflush(NULL);
     pid_t child = fork();
     if (child < 0)
         die("fork: %s", strerror(errno));
     if (child == 0)
-        become(program, sockets[1], pipes[1]);
+        exec_program(program, sockets[1], pipes[1]);
     close(sockets[1]);
     close(pipes[1]);
-    struct capture *capture = allocate(sizeof *capture + 1);
-    capture->pipe = pipes[0];
-    capture->child = child;
-    pthread_t reader;
-    if (program.captures_output && pthread_create(&reader, NULL, capture_output, capture) != 0)
-        die("cannot start a thread");
 
+    struct capture *capture = program.captures_output ? start_capture(pipes[0], child) : NULL;
     struct watchdog *watchdog = program.idle_limit_s ? start_watchdog(child, sockets[0], program.idle_limit_s) : NULL;
     serve(device, sockets[0], child);
     bool has_slept_too_long = watchdog && dismiss_watchdog(watchdog);
@@ -172,17 +219,10 @@ struct outcome run_program(struct program program, struct device *device)
     struct outcome outcome = collect(program, child);
     if (has_slept_too_long)
         outcome.how = TIMED_OUT;
-    if (program.captures_output) {
-        // Something that the program started may have escaped, and still hold the pipe.
-        struct timespec soon = {time(NULL) + 2};
-        if (pthread_timedjoin_np(reader, NULL, &soon) != 0 && pthread_cancel(reader) == 0)
-            pthread_join(reader, NULL);
-        if (capture->total > FLOOD_BYTES)
-            outcome.how = FLOODED;
-        outcome.output = captured_text(capture);
-    }
+    if (capture)
+        finish_capture(capture, &outcome);
+
     close(sockets[0]);
     close(pipes[0]);
-    free(capture);
     return outcome;
 }

@@ -1,4 +1,4 @@
-// What the simulated card says about itself.
+// What the simulated card says about itself, through cudaGetDeviceProperties and cudaDeviceGetAttribute.
 #include "internal.h"
 
 #include <cuda_runtime_api.h>
@@ -57,7 +57,9 @@ cudaError_t do_get_properties(struct device *device, const struct request *reque
 {
     static _Thread_local struct cudaDeviceProp properties;
     properties = properties_of(device);
-    device->reply = (struct reply){DONE, .payload_bytes = sizeof properties, .values = {free_bytes(device)}};
+
+    device->reply = (struct reply){.kind = DONE, .payload_bytes = sizeof properties, .values = {free_bytes(device)}};
+
     device->reply_payload = &properties;
     return cudaSuccess;
 }
@@ -65,24 +67,25 @@ cudaError_t do_get_properties(struct device *device, const struct request *reque
 cudaError_t do_get_attribute(struct device *device, const struct request *request)
 {
     const struct card *card = &device->model.card;
-    struct cudaDeviceProp p = properties_of(device);
+    struct cudaDeviceProp properties = properties_of(device);
+
     // Every feature that is not listed is absent, and so reads as 0.
     const size_t values[cudaDevAttrMax] = {
-        [cudaDevAttrMaxThreadsPerBlock] = p.maxThreadsPerBlock,
-        [cudaDevAttrMaxBlockDimX] = p.maxThreadsDim[0],
-        [cudaDevAttrMaxBlockDimY] = p.maxThreadsDim[1],
-        [cudaDevAttrMaxBlockDimZ] = p.maxThreadsDim[2],
-        [cudaDevAttrMaxGridDimX] = p.maxGridSize[0],
-        [cudaDevAttrMaxGridDimY] = p.maxGridSize[1],
-        [cudaDevAttrMaxGridDimZ] = p.maxGridSize[2],
-        [cudaDevAttrMaxSharedMemoryPerBlock] = p.sharedMemPerBlock,
-        [cudaDevAttrTotalConstantMemory] = p.totalConstMem,
+        [cudaDevAttrMaxThreadsPerBlock] = properties.maxThreadsPerBlock,
+        [cudaDevAttrMaxBlockDimX] = properties.maxThreadsDim[0],
+        [cudaDevAttrMaxBlockDimY] = properties.maxThreadsDim[1],
+        [cudaDevAttrMaxBlockDimZ] = properties.maxThreadsDim[2],
+        [cudaDevAttrMaxGridDimX] = properties.maxGridSize[0],
+        [cudaDevAttrMaxGridDimY] = properties.maxGridSize[1],
+        [cudaDevAttrMaxGridDimZ] = properties.maxGridSize[2],
+        [cudaDevAttrMaxSharedMemoryPerBlock] = properties.sharedMemPerBlock,
+        [cudaDevAttrTotalConstantMemory] = properties.totalConstMem,
         [cudaDevAttrWarpSize] = LANES,
-        [cudaDevAttrMaxPitch] = p.memPitch,
-        [cudaDevAttrMaxRegistersPerBlock] = p.regsPerBlock,
+        [cudaDevAttrMaxPitch] = properties.memPitch,
+        [cudaDevAttrMaxRegistersPerBlock] = properties.regsPerBlock,
         [cudaDevAttrClockRate] = card->clock_mhz * 1000L,
-        [cudaDevAttrTextureAlignment] = p.textureAlignment,
-        [cudaDevAttrTexturePitchAlignment] = p.texturePitchAlignment,
+        [cudaDevAttrTextureAlignment] = properties.textureAlignment,
+        [cudaDevAttrTexturePitchAlignment] = properties.texturePitchAlignment,
         [cudaDevAttrGpuOverlap] = 1,
         [cudaDevAttrMultiProcessorCount] = card->sm_count,
         [cudaDevAttrCanMapHostMemory] = 1,
@@ -90,7 +93,7 @@ cudaError_t do_get_attribute(struct device *device, const struct request *reques
         [cudaDevAttrCooperativeLaunch] = 1,
         [cudaDevAttrMemoryClockRate] = card->memory_mhz * 1000L,
         [cudaDevAttrGlobalMemoryBusWidth] = card->bus_bits,
-        [cudaDevAttrL2CacheSize] = p.l2CacheSize,
+        [cudaDevAttrL2CacheSize] = properties.l2CacheSize,
         [cudaDevAttrMaxThreadsPerMultiProcessor] = card->threads_per_sm,
         [cudaDevAttrAsyncEngineCount] = card->copy_engines,
         [cudaDevAttrUnifiedAddressing] = 1,
@@ -99,20 +102,22 @@ cudaError_t do_get_attribute(struct device *device, const struct request *reques
         [cudaDevAttrStreamPrioritiesSupported] = 1,
         [cudaDevAttrGlobalL1CacheSupported] = 1,
         [cudaDevAttrLocalL1CacheSupported] = 1,
-        [cudaDevAttrMaxSharedMemoryPerMultiprocessor] = p.sharedMemPerMultiprocessor,
-        [cudaDevAttrMaxRegistersPerMultiprocessor] = p.regsPerMultiprocessor,
+        [cudaDevAttrMaxSharedMemoryPerMultiprocessor] = properties.sharedMemPerMultiprocessor,
+        [cudaDevAttrMaxRegistersPerMultiprocessor] = properties.regsPerMultiprocessor,
         [cudaDevAttrManagedMemory] = 1,
         [cudaDevAttrSingleToDoublePrecisionPerfRatio] = card->fp32_lanes / card->fp64_lanes,
         [cudaDevAttrConcurrentManagedAccess] = 1,
         [cudaDevAttrComputePreemptionSupported] = 1,
         [cudaDevAttrCanUseHostPointerForRegisteredMem] = 1,
         [cudaDevAttrHostRegisterSupported] = 1,
-        [cudaDevAttrMaxSharedMemoryPerBlockOptin] = p.sharedMemPerBlockOptin,
+        [cudaDevAttrMaxSharedMemoryPerBlockOptin] = properties.sharedMemPerBlockOptin,
         [cudaDevAttrMaxBlocksPerMultiprocessor] = card->blocks_per_sm,
-        [cudaDevAttrReservedSharedMemoryPerBlock] = p.reservedSharedMemPerBlock,
+        [cudaDevAttrReservedSharedMemoryPerBlock] = properties.reservedSharedMemPerBlock,
     };
+
     if (request->which <= 0 || request->which >= cudaDevAttrMax)
         return fail(device, cudaErrorInvalidValue, "there is no attribute %ld.", request->which);
+
     device->reply.values[0] = values[request->which];
     return cudaSuccess;
 }

@@ -5,6 +5,7 @@
 #define WAIT_CALL_US 1.0
 enum { QUEUE_LIMIT = 1024, RECENT_LIMIT = 2048 };
 
+// Afterwards, `clock` covers everything that either clock covered.
 void join_clock(struct clock *clock, const struct clock *other)
 {
     while (clock->count < other->count)
@@ -13,19 +14,25 @@ void join_clock(struct clock *clock, const struct clock *other)
         clock->items[i] = MAX(clock->items[i], other->items[i]);
 }
 
+// The happens-before test: whether `clock` covers an operation.
 bool is_before(const struct operation *operation, const struct clock *clock)
 {
     const struct pending *pending = operation->pending;
-    return !pending ||
-           ((size_t)pending->slot < clock->count && pending->clock.items[pending->slot] <= clock->items[pending->slot]);
+    if (!pending)
+        return true; // it is known to be over
+
+    size_t slot = pending->slot;
+    return slot < clock->count && pending->clock.items[slot] <= clock->items[slot];
 }
 
+// Adds the current call to the record and to the timeline. `call_us` is the host's modelled time in the call.
 struct operation *new_operation(struct device *device, enum operation_kind kind, double call_us)
 {
     struct operation *operation = arena_allocate(&device->arena, sizeof *operation);
     *operation =
         (struct operation){.kind = kind, .task = {.call_us = call_us, .is_known = true}, .site = current_site(device)};
     operation->name = operation->site->call;
+
     PUSH(&device->record.operations, operation);
     PUSH(&device->timeline.tasks, &operation->task);
     return operation;
@@ -38,23 +45,42 @@ static void follow(struct operation *operation, struct stream *stream, const str
         PUSH(&operation->task.after, &leader->last->task);
 }
 
-struct operation *enqueue(struct device *device, struct stream *stream, enum operation_kind kind, double call_us)
+// Work waits for earlier work in its own stream. The default stream also waits for all blocking streams, and they for
+// it.
+static bool must_follow(const struct stream *stream, const struct stream *other)
 {
-    struct operation *operation = new_operation(device, kind, call_us);
-    // The default stream waits for all blocking streams, and they for it.
-    EACH (other, &device->slots)
-        if (*other == stream ||
-            (stream->is_blocking && (*other)->is_blocking && (!stream->number || !(*other)->number)))
-            follow(operation, stream, *other);
-    join_clock(&stream->clock, &device->host_clock);
+    if (other == stream)
+        return true;
+
+    bool is_one_default = stream->number == 0 || other->number == 0;
+    return is_one_default && stream->is_blocking && other->is_blocking;
+}
+
+// Counts one more operation in the stream's own entry of its clock.
+static void tick(struct stream *stream)
+{
     while (stream->clock.count <= (size_t)stream->slot)
         PUSH(&stream->clock, 0);
     stream->clock.items[stream->slot]++;
-    stream->last = operation;
+}
+
+// Puts the current call at the end of a stream, to be run later.
+struct operation *enqueue(struct device *device, struct stream *stream, enum operation_kind kind, double call_us)
+{
+    struct operation *operation = new_operation(device, kind, call_us);
     operation->stream = stream->number;
+
+    EACH (other, &device->slots)
+        if (must_follow(stream, *other))
+            follow(operation, stream, *other);
+    join_clock(&stream->clock, &device->host_clock);
+    tick(stream);
+    stream->last = operation;
+
     operation->pending = allocate(sizeof *operation->pending);
     *operation->pending = (struct pending){.slot = stream->slot, .request = device->request};
     join_clock(&operation->pending->clock, &stream->clock);
+
     PUSH(&device->queue, operation);
     return operation;
 }
@@ -64,6 +90,7 @@ void free_pending(struct operation *operation)
     struct pending *pending = operation->pending;
     if (!pending)
         return;
+
     CLEAR(&pending->clock);
     CLEAR(&pending->guards);
     CLEAR(&pending->touches);
@@ -73,53 +100,89 @@ void free_pending(struct operation *operation)
     operation->pending = NULL;
 }
 
+static void carry_out(struct device *device, struct operation *operation, bool is_awaited)
+{
+    // Recording a footprint is slow, so it is done only if the host or another stream could conflict. If the host has
+    // not waited for this operation, a conflicting one may still be added later.
+    struct pending *pending = operation->pending;
+    bool may_overlap_later = !is_awaited && device->slots.count > 1;
+    pending->wants_footprint = pending->touches.count || may_overlap(device, operation) || may_overlap_later;
+
+    if (operation->kind == KERNEL)
+        run_kernel(device, operation);
+    else if (operation->kind == CALLBACK)
+        call_back(device, pending->request.address);
+    else
+        run_copy(device, operation);
+
+    if (pending->wants_footprint)
+        check_hazards(device, operation);
+}
+
+// Runs an operation that has left the queue, and adds it to the recent ones.
 static void run(struct device *device, struct operation *operation, bool is_awaited)
 {
     struct pending *pending = operation->pending;
     operation->task.is_known = true;
-    device->guards_changed |= pending->guards.count > 0;
-    if (!device->sticky && !device->checkers.unsupported && !device->is_gone && operation->kind != ORDERING) {
-        pending->wants_footprint =
-            pending->touches.count || may_overlap(device, operation) || (!is_awaited && device->slots.count > 1);
-        if (operation->kind == KERNEL)
-            run_kernel(device, operation);
-        else if (operation->kind == CALLBACK)
-            call_back(device, pending->request.address);
-        else
-            run_copy(device, operation);
-        if (pending->wants_footprint)
-            check_hazards(device, operation);
-    }
+    if (pending->guards.count)
+        device->guards_changed = true;
+
+    bool has_stopped = device->sticky || device->checkers.unsupported || device->is_gone;
+    if (!has_stopped && operation->kind != ORDERING)
+        carry_out(device, operation, is_awaited);
+
     free(pending->payload);
     pending->payload = NULL;
     PUSH(&device->recent, operation);
 }
 
-// An operation is forgotten once everything still to run is sure to come after it.
-static void forget_finished(struct device *device)
+// Whether everything still to run is sure to come after an operation.
+static bool is_over(const struct device *device, const struct operation *operation)
 {
-    size_t count = 0;
-    for (; count < device->recent.count; count++) {
-        struct operation *oldest = device->recent.items[count];
-        bool is_over = is_before(oldest, &device->host_clock);
-        for (size_t i = 0; is_over && i < device->queue.count; i++)
-            is_over = is_before(oldest, &device->queue.items[i]->pending->clock);
-        if (!is_over && device->recent.count - count <= RECENT_LIMIT)
-            break;
-        free_pending(oldest);
-    }
-    if (count)
-        memmove(device->recent.items, device->recent.items + count,
-                (device->recent.count -= count) * sizeof(struct operation *));
+    if (!is_before(operation, &device->host_clock))
+        return false;
+
+    EACH (queued, &device->queue)
+        if (!is_before(operation, &(*queued)->pending->clock))
+            return false;
+    return true;
 }
 
+// Forgets the oldest of the recent operations, for as long as they are over or the list is too long.
+static void forget_finished(struct device *device)
+{
+    struct operation **recent = device->recent.items;
+    size_t forgotten = 0;
+    while (forgotten < device->recent.count) {
+        bool is_too_long = device->recent.count - forgotten > RECENT_LIMIT;
+        if (!is_too_long && !is_over(device, recent[forgotten]))
+            break;
+
+        free_pending(recent[forgotten]);
+        forgotten++;
+    }
+    if (!forgotten)
+        return;
+
+    device->recent.count -= forgotten;
+    memmove(recent, recent + forgotten, device->recent.count * sizeof(struct operation *));
+}
+
+static void remove_from_queue(struct device *device, size_t index)
+{
+    struct operation **place = &device->queue.items[index];
+    device->queue.count--;
+    memmove(place, place + 1, (device->queue.count - index) * sizeof(struct operation *));
+}
+
+// Runs all the queued operations that `clock` covers, in the order of their calls.
 static void run_up_to(struct device *device, const struct clock *clock, bool is_awaited)
 {
-    for (size_t i = 0; i < device->queue.count;) {
+    size_t i = 0;
+    while (i < device->queue.count) {
         struct operation *operation = device->queue.items[i];
         if (is_before(operation, clock)) {
-            memmove(device->queue.items + i, device->queue.items + i + 1,
-                    (--device->queue.count - i) * sizeof(struct operation *));
+            remove_from_queue(device, i);
             run(device, operation, is_awaited);
         } else {
             i++;
@@ -127,6 +190,7 @@ static void run_up_to(struct device *device, const struct clock *clock, bool is_
     }
 }
 
+// The host waits for all that `clock` covers. On the timeline, the wait ends when `last` does, if that is not NULL.
 void wait_for(struct device *device, const struct clock *clock, struct operation *last)
 {
     struct task *wait = &new_operation(device, ORDERING, WAIT_CALL_US)->task;
@@ -148,9 +212,12 @@ void wait_for_device(struct device *device)
     EACH (stream, &device->slots)
         join_clock(&device->host_clock, &(*stream)->clock);
     wait_for(device, &device->host_clock, NULL);
+
+    // On the timeline, the wait that was just recorded ends after the last operation of every stream.
+    struct operation *wait = *LAST(&device->record.operations);
     EACH (stream, &device->slots)
         if ((*stream)->last)
-            PUSH(&(*LAST(&device->record.operations))->task.after, &(*stream)->last->task);
+            PUSH(&wait->task.after, &(*stream)->last->task);
 }
 
 // The host has found out by itself that an operation has run, so that counts as a wait. It takes no modelled time.
@@ -178,7 +245,8 @@ cudaError_t do_proceed(struct device *device, const struct request *request)
 // A card's queue is finite too. Under a debugger there is none, so that a kernel stops with the host at its launch.
 void trim_queue(struct device *device)
 {
-    while (device->queue.count > (device->options.debugger ? 0 : QUEUE_LIMIT)) {
+    size_t limit = device->options.debugger ? 0 : QUEUE_LIMIT;
+    while (device->queue.count > limit) {
         run_up_to(device, &device->queue.items[0]->pending->clock, false);
         forget_finished(device);
     }

@@ -1,16 +1,19 @@
 // Where in the host code a call came from. Traces are kept as addresses, and looked up only if a message needs one.
 #include "internal.h"
 
+// Calls with the same name and the same stack trace share one site.
 struct site *current_site(struct device *device)
 {
     const struct request *request = &device->request;
     char key[sizeof request->call + 20];
     snprintf(key, sizeof key, "%s %lx", request->call, hash_bytes(request->trace, sizeof request->trace));
+
     struct site *site = table_get(&device->sites, key);
     if (site)
         return site;
+
     site = arena_allocate(&device->arena, sizeof *site);
-    *site = (struct site){device, arena_keep(&device->arena, format("%s", request->call))};
+    *site = (struct site){.device = device, .call = arena_keep(&device->arena, format("%s", request->call))};
     memcpy(site->trace, request->trace, sizeof site->trace);
     table_put(&device->sites, key, site);
     return site;
@@ -47,7 +50,9 @@ struct location site_location(struct site *site)
         return site->location;
     site->is_resolved = true;
 
-    for (char *rest = look_up_lines(site), *line; !site->location.file && (line = strsep(&rest, "\n"));) {
+    char *rest = look_up_lines(site);
+    while (rest && !site->location.file) {
+        char *line = strsep(&rest, "\n");
         char *colon = strrchr(line, ':');
         int number = colon ? (int)strtol(colon + 1, NULL, 10) : 0;
         site->is_in_pool |= is_toolkit_file(line) && is_pool_header(line);
@@ -55,7 +60,7 @@ struct location site_location(struct site *site)
             continue;
 
         *colon = '\0';
-        site->location = (struct location){line, number};
+        site->location = (struct location){.file = line, .line = number};
     }
     return site->location;
 }

@@ -1,22 +1,34 @@
-// Streams, events and named ranges.
+// The calls on streams, events and named ranges. An event holds a copy of its stream's vector clock, so waiting for a
+// stream or an event means joining a clock; see queue.c.
 #include "internal.h"
 
 #define SHORT_CALL_US 1.0
 enum { FIRST_HANDLE = 0x1000, LEGACY_HANDLE = 1, SLOT_LIMIT = 1024 };
 
+// Whether the host has waited for an operation. NULL stands for no work at all.
+static bool is_finished(const struct device *device, const struct operation *operation)
+{
+    return !operation || is_before(operation, &device->host_clock);
+}
+
 struct stream *new_stream(struct device *device, bool is_blocking)
 {
     struct stream *stream = arena_allocate(&device->arena, sizeof *stream);
-    *stream = (struct stream){(int)device->streams.count, (int)device->slots.count, is_blocking};
+    *stream = (struct stream){
+        .number = (int)device->streams.count, .slot = (int)device->slots.count, .is_blocking = is_blocking};
     PUSH(&device->streams, stream);
-    // A stream that is gone and finished gives up its place in the clocks.
+
+    // A stream that is destroyed and finished gives up its place in the clocks.
     EACH (old, &device->slots) {
-        if (!(*old)->is_destroyed || ((*old)->last && !is_before((*old)->last, &device->host_clock)))
+        if (!(*old)->is_destroyed || !is_finished(device, (*old)->last))
             continue;
+
         stream->slot = (*old)->slot;
         join_clock(&stream->clock, &(*old)->clock);
-        return *old = stream;
+        *old = stream;
+        return stream;
     }
+
     if (device->slots.count == SLOT_LIMIT)
         refuse(device, "more than %d streams at once", SLOT_LIMIT);
     PUSH(&device->slots, stream);
@@ -28,6 +40,7 @@ struct stream *find_stream(struct device *device, uint64_t handle)
     uint64_t number = handle <= LEGACY_HANDLE ? 0 : handle - FIRST_HANDLE;
     if (number < device->streams.count && !device->streams.items[number]->is_destroyed)
         return device->streams.items[number];
+
     fail(device, cudaErrorInvalidResourceHandle, "the stream was %s.",
          number < device->streams.count ? "already destroyed" : "never created");
     return NULL;
@@ -38,6 +51,7 @@ static struct event *find_event(struct device *device, uint64_t handle)
     uint64_t number = handle - FIRST_HANDLE;
     if (number < device->events.count && !device->events.items[number].is_destroyed)
         return &device->events.items[number];
+
     fail(device, cudaErrorInvalidResourceHandle, "the event was %s.",
          number < device->events.count ? "already destroyed" : "never created");
     return NULL;
@@ -58,6 +72,7 @@ cudaError_t do_destroy_stream(struct device *device, const struct request *reque
         return cudaErrorInvalidResourceHandle;
     if (!stream->number)
         return fail(device, cudaErrorInvalidResourceHandle, "the default stream cannot be destroyed.");
+
     stream->is_destroyed = true;
     return cudaSuccess;
 }
@@ -67,12 +82,14 @@ cudaError_t do_wait_for_stream(struct device *device, const struct request *requ
     struct stream *stream = find_stream(device, request->stream);
     if (!stream)
         return cudaErrorInvalidResourceHandle;
+
     // A query on unfinished work says so once, and the next one finds it done.
-    if (request->value && stream->last && !is_before(stream->last, &device->host_clock) &&
-        stream->asked_about != stream->last) {
+    bool is_query = request->value;
+    if (is_query && !is_finished(device, stream->last) && stream->asked_about != stream->last) {
         stream->asked_about = stream->last;
         return cudaErrorNotReady;
     }
+
     if (!stream->number)
         enqueue(device, stream, ORDERING, 0); // which follows the blocking streams
     wait_for(device, &stream->clock, stream->last);
@@ -85,8 +102,10 @@ cudaError_t do_stream_wait_event(struct device *device, const struct request *re
     const struct event *event = stream ? find_event(device, request->handle) : NULL;
     if (!event)
         return cudaErrorInvalidResourceHandle;
+
     device->unfinished_upload.to = NULL;
     join_clock(&stream->clock, &event->clock);
+
     struct operation *wait = enqueue(device, stream, ORDERING, SHORT_CALL_US);
     if (event->recorded)
         PUSH(&wait->task.after, &event->recorded->task);
@@ -96,9 +115,11 @@ cudaError_t do_stream_wait_event(struct device *device, const struct request *re
 cudaError_t do_call_back(struct device *device, const struct request *request)
 {
     struct stream *stream = find_stream(device, request->stream);
-    if (stream)
-        enqueue(device, stream, CALLBACK, SHORT_CALL_US);
-    return stream ? cudaSuccess : cudaErrorInvalidResourceHandle;
+    if (!stream)
+        return cudaErrorInvalidResourceHandle;
+
+    enqueue(device, stream, CALLBACK, SHORT_CALL_US);
+    return cudaSuccess;
 }
 
 cudaError_t do_create_event(struct device *device, const struct request *request)
@@ -111,9 +132,11 @@ cudaError_t do_create_event(struct device *device, const struct request *request
 cudaError_t do_destroy_event(struct device *device, const struct request *request)
 {
     struct event *event = find_event(device, request->handle);
-    if (event)
-        event->is_destroyed = true;
-    return event ? cudaSuccess : cudaErrorInvalidResourceHandle;
+    if (!event)
+        return cudaErrorInvalidResourceHandle;
+
+    event->is_destroyed = true;
+    return cudaSuccess;
 }
 
 cudaError_t do_record_event(struct device *device, const struct request *request)
@@ -122,6 +145,7 @@ cudaError_t do_record_event(struct device *device, const struct request *request
     struct event *event = stream ? find_event(device, request->handle) : NULL;
     if (!event)
         return cudaErrorInvalidResourceHandle;
+
     event->recorded = enqueue(device, stream, ORDERING, SHORT_CALL_US);
     event->was_asked = false;
     event->clock.count = 0;
@@ -129,20 +153,19 @@ cudaError_t do_record_event(struct device *device, const struct request *request
     return cudaSuccess;
 }
 
-static bool is_reached(const struct device *device, const struct event *event)
-{
-    return !event->recorded || is_before(event->recorded, &device->host_clock);
-}
-
 cudaError_t do_wait_for_event(struct device *device, const struct request *request)
 {
     struct event *event = find_event(device, request->handle);
     if (!event)
         return cudaErrorInvalidResourceHandle;
-    if (request->value && !is_reached(device, event) && !event->was_asked) {
+
+    // As for a stream, only the first query says that the work is unfinished.
+    bool is_query = request->value;
+    if (is_query && !is_finished(device, event->recorded) && !event->was_asked) {
         event->was_asked = true;
         return cudaErrorNotReady;
     }
+
     wait_for(device, &event->clock, event->recorded);
     return cudaSuccess;
 }
@@ -158,10 +181,11 @@ static bool is_held_up(const struct device *device, const struct event *event)
 
 cudaError_t do_get_elapsed(struct device *device, const struct request *request)
 {
-    const struct event *start = find_event(device, request->handle),
-                       *stop = start ? find_event(device, request->address) : NULL;
+    const struct event *start = find_event(device, request->handle);
+    const struct event *stop = start ? find_event(device, request->address) : NULL;
     if (!stop)
         return cudaErrorInvalidResourceHandle;
+
     if (!start->recorded || !stop->recorded)
         return fail(device, cudaErrorInvalidResourceHandle, "both events must first be given to cudaEventRecord.");
     if (!start->is_timed || !stop->is_timed)
@@ -169,8 +193,10 @@ cudaError_t do_get_elapsed(struct device *device, const struct request *request)
     if (is_held_up(device, start) || is_held_up(device, stop))
         return fail(device, cudaErrorNotReady,
                     "the device has not reached the event yet. Call cudaEventSynchronize on it first.");
+
     update_timeline(&device->timeline, &device->model.card);
-    device->reply.values[0] = (int64_t)((stop->recorded->task.end_us - start->recorded->task.end_us) * 1e3);
+    double elapsed_us = stop->recorded->task.end_us - start->recorded->task.end_us;
+    device->reply.values[0] = (int64_t)(elapsed_us * 1e3);
     return cudaSuccess;
 }
 
@@ -184,21 +210,27 @@ cudaError_t do_open_range(struct device *device, const struct request *request)
 {
     struct operation *range = new_operation(device, RANGE, 0);
     range->name = arena_keep(&device->arena, format("%.200s", (const char *)device->payload));
-    range->range_owner = request->which == LAB_RANGE;
+    range->range_owner = request->which == LAB_RANGE ? LAB_RANGE : PROGRAM_RANGE;
     PUSH(&device->open_ranges, range);
     return cudaSuccess;
 }
 
+// Closes the innermost open range that has this owner. The program's ranges and the lab's need not nest.
 cudaError_t do_close_range(struct device *device, const struct request *request)
 {
-    device->is_lab |= request->which == LAB_RANGE;
+    enum range_owner owner = request->which == LAB_RANGE ? LAB_RANGE : PROGRAM_RANGE;
+    if (owner == LAB_RANGE)
+        device->is_lab = true;
+
     for (size_t i = device->open_ranges.count; i--;) {
         struct operation *range = device->open_ranges.items[i];
-        if (range->range_end || range->range_owner != (request->which == LAB_RANGE))
-            continue;
-        range->range_end = new_operation(device, ORDERING, 0);
-        break;
+        if (!range->range_end && range->range_owner == owner) {
+            range->range_end = new_operation(device, ORDERING, 0);
+            break;
+        }
     }
+
+    // A closed range leaves the stack once there is no open one above it.
     while (device->open_ranges.count && (*LAST(&device->open_ranges))->range_end)
         device->open_ranges.count--;
     return cudaSuccess;
