@@ -13,13 +13,13 @@ enum { TRACE_DEPTH = 48, PAYLOAD_LIMIT_BYTES = 256 << 20 };
 
 // The comments name the fields that a command reads, and after the arrow its results.
 enum command {
-    DO_LOAD_MODULE,      // handle (0, or a module to add to), which (enum image), payload -> module
-    DO_FIND_KERNEL,      // handle, payload: its name -> kernel, bytes of arguments; payload: struct parameter[]
-    DO_FIND_VARIABLE,    // handle, payload: its name, address: where it is to live, if managed -> address, bytes
-    DO_GET_PROPERTIES,   // -> free bytes; payload: cudaDeviceProp
-    DO_GET_ATTRIBUTE,    // which -> value
-    DO_ALLOCATE,         // which (enum memory_kind), bytes, address if on the host, value: row width -> address
-    DO_FREE,             // which, address -> bytes
+    DO_LOAD_MODULE,    // handle (0, or a module to add to), which (enum image), payload -> module
+    DO_FIND_KERNEL,    // handle, payload: its name -> kernel, bytes of arguments; payload: struct parameter[]
+    DO_FIND_VARIABLE,  // handle, payload: its name, address: where it is to live, if managed -> address, bytes
+    DO_GET_PROPERTIES, // -> free bytes; payload: cudaDeviceProp
+    DO_GET_ATTRIBUTE,  // which -> value
+    DO_ALLOCATE,       // which (enum memory_kind), bytes, address if on the host, value: row width, to.pitch -> address
+    DO_FREE,           // which, address -> bytes
     DO_DESCRIBE_POINTER, // address -> enum memory_kind
     DO_COPY,             // stream, which (cudaMemcpyKind), value: is asynchronous, to, from, extent
     DO_FILL,             // stream, which: the byte, value: is asynchronous, to, extent
@@ -48,7 +48,7 @@ enum command {
     DO_OPEN_RANGE,   // which (enum range_owner), payload: its name
     DO_CLOSE_RANGE,  // which
     DO_TOUCH,        // address: the host touched a guarded page, value (enum touch_kind)
-    DO_CRASH,        // which: the signal, address
+    DO_CRASH,        // which: the signal, address, value: was a write
     DO_REFUSE,       // payload: what the runtime cannot do
     DO_EXIT,
     COMMAND_COUNT
