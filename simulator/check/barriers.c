@@ -90,20 +90,12 @@ static bool may_return_between(const struct function *kernel, const struct basic
     return first_line > last || has_return(start.file, first_line, last, only_after_work);
 }
 
-static const struct basic_block *block_holding(const struct function *kernel, const struct instruction *instruction)
-{
-    const struct basic_block *code = kernel->blocks.items;
-    while (instruction >= code->end)
-        code++;
-    return code;
-}
-
 // `if (outside) { out[i] = 0; return; }` looks as if it ran on, because the compiler merges that store with the
 // kernel's last one.
 static bool is_behind_barrier(const struct function *kernel, const struct instruction *store,
                               const struct basic_block *barrier)
 {
-    const struct basic_block *code = block_holding(kernel, store);
+    const struct basic_block *code = basic_block_of(store);
     bool is_behind = code != barrier && leads_to(kernel, barrier, code) && !leads_to(kernel, code, barrier);
     return is_behind && !may_return_between(kernel, kernel->blocks.items, barrier, true);
 }
@@ -230,6 +222,27 @@ VECTORISED static void on_store(struct observer *observer, const struct warp *wa
         stores[lane] += (id - stores[lane]) & -(mask >> lane & 1);
 }
 
+// grid.sync() ends in an atomic on the launch's workspace.
+static void on_global_access(struct observer *observer, const struct access *access)
+{
+    struct checker *checker = (struct checker *)observer;
+    if (access->region->address != checker->launch->workspace || access->kind != ATOMIC || !access->warp)
+        return;
+
+    const struct block *block = access->warp->block;
+    for (const struct warp *warp = block->warps; warp < block->warps + checker->launch->warp_count; warp++) {
+        if (warp->live == warp->threads)
+            continue;
+
+        uint32_t gone = warp->index * LANES + first_lane(warp->threads & ~warp->live);
+        blame(checker, SYNC, "grid", culprit_of(access, first_lane(access->pattern->mask)),
+              "came to grid.sync(), but %s had already exited. Every thread of the grid must come to it: put the "
+              "bounds check around the work, and do not return.",
+              thread_words(checker->launch, block->now.block, gone).text);
+        return;
+    }
+}
+
 static void on_block_start(struct observer *observer, struct block *block)
 {
     struct barrier_state *state = block_state(observer, block);
@@ -252,6 +265,7 @@ void watch_barriers(struct checkers *checkers, struct launch *launch)
     struct checker checker = {{.block_start = on_block_start,
                                .any_store = on_store,
                                .barrier = on_barrier,
+                               .global_access = launch->workspace ? on_global_access : NULL,
                                .block_state_bytes = sizeof(struct barrier_state),
                                .free_block_state = free_state}};
     add_checker(checkers, launch, &checker, sizeof checker);

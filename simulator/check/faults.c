@@ -84,7 +84,8 @@ static void report_endless_wait(struct checker *checker, struct culprit culprit)
     else
         blame(checker, HANG, "budget", culprit,
               "waits here for ever: nothing that is still running changes what it reads. Is it waiting for a lock that "
-              "is never released, or for a flag that is never set?");
+              "is never released, or for a flag that is never set? A kernel in another stream cannot be relied on to "
+              "run meanwhile.");
 }
 
 static void report_closed_barrier(struct checker *checker, const struct fault *fault, struct culprit culprit)

@@ -35,6 +35,16 @@ void report_unwritten(struct checker *checker, struct culprit culprit, const str
     free(what);
 }
 
+// The widths of the host's stores are not known. So a word that is only copied, and that comes between a written word
+// and a place where a double could start, is taken for a struct's padding.
+static bool may_be_hosts_padding(const struct access *access, uint32_t lane)
+{
+    uint32_t offset = offset_of(access, lane);
+    bool is_only_copied = access->kind == LOAD && !(access->instruction->facts & COMPUTED_WITH);
+    return access->region->is_hosts && is_only_copied && offset % 8 >= 4 &&
+           !is_unwritten(access->region, offset - offset % 8);
+}
+
 // The compiler widens loads over neighbours that it does not need, so one written element is enough for a lane.
 static uint32_t lanes_reading_unwritten(const struct access *access)
 {
@@ -42,7 +52,8 @@ static uint32_t lanes_reading_unwritten(const struct access *access)
     uint32_t lanes = 0;
     EACH_ACTIVE (lane, access->pattern->mask) {
         uint64_t first;
-        if (count_unwritten(access->region, offset_of(access, lane), bytes, &first) == bytes)
+        if (count_unwritten(access->region, offset_of(access, lane), bytes, &first) == bytes &&
+            !may_be_hosts_padding(access, lane))
             lanes |= 1u << lane;
     }
     return lanes;

@@ -14,7 +14,7 @@ enum {
     THREAD_MASK = THREAD_LIMIT - 1,
     STRONG = 1 << 10,
     MANY = 1 << 11,   // other threads made the same write, without harm
-    POLLED = 1 << 12, // a loop has waited for this write, so the cell is a flag
+    POLLED = 1 << 12, // a loop has waited on the cell, so it is a flag
     ID_SHIFT = 13
 };
 _Static_assert(INSTRUCTION_LIMIT <= 1ull << (32 - ID_SHIFT), "an id must fit in a stamp");
@@ -118,8 +118,9 @@ struct conflict {
 
     const struct instruction *earlier;
     struct past_access past;
-    uint64_t earlier_stamp;
-    bool is_behind_flag; // the later block has read some flag that was written after the earlier access
+    bool is_polled;      // some loop has waited on the cell
+    bool is_behind_flag; // the later block has read some other flag that was written after the earlier access
+    bool is_flag_itself; // it has read this very cell as a flag, since the earlier access
 };
 
 // race_log.c

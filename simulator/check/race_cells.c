@@ -140,12 +140,14 @@ static bool judge(struct visit *visit, uint32_t lane, uint64_t cell, uint64_t ea
                                 .leaves_value = leaves_value,
                                 .earlier = instruction_of(visit, earlier),
                                 .past = past_access_of(visit, earlier),
-                                .earlier_stamp = earlier};
+                                .is_polled = visit->cells->stamps[WRITER][cell] & POLLED};
 
     const struct race_state *state = state_of(visit);
-    conflict.is_behind_flag =
-        state && state->newest_flag >= time_of(earlier) &&
-        state->newest_flag_address != visit->access->region->address + offset_of(visit->access, lane);
+    if (state && state->newest_flag >= time_of(earlier)) {
+        conflict.is_flag_itself =
+            state->newest_flag_address == visit->access->region->address + offset_of(visit->access, lane);
+        conflict.is_behind_flag = !conflict.is_flag_itself;
+    }
     if (is_harmless(&conflict))
         return false;
 
@@ -163,20 +165,21 @@ static bool has_made_same_store(const struct visit *visit, uint64_t writer, uint
     return own->id == id && own->time >= visit->view.turn_start && has_lane(own->mask, lane);
 }
 
-// A strong read that decides what the thread does next is taken to be of a flag.
+// A strong read that decides what the thread does next is taken to be of a flag. With -G an atomic is inside a
+// function of the toolkit's, so it is the user's call that shows what becomes of the result.
 static void note_flag(const struct visit *visit, uint32_t lane, uint64_t *writer)
 {
     const struct access *access = visit->access;
+    if (access->site->facts & DECIDES_LOOP)
+        *writer |= POLLED;
+
     struct race_state *state = state_of(visit);
-    if (!state || !(access->instruction->facts & DECIDES_BRANCH) || time_of(*writer) < visit->view.period_start)
+    if (!state || !(access->site->facts & DECIDES_BRANCH) ||
+        time_of(*writer) < MAX(visit->view.period_start, state->newest_flag))
         return;
 
-    if (time_of(*writer) >= state->newest_flag) {
-        state->newest_flag = time_of(*writer);
-        state->newest_flag_address = access->region->address + offset_of(access, lane);
-    }
-    if (is_poll(access->instruction))
-        *writer |= POLLED;
+    state->newest_flag = time_of(*writer);
+    state->newest_flag_address = access->region->address + offset_of(access, lane);
 }
 
 static void read_cell(struct visit *visit, uint32_t lane, uint64_t cell, uint64_t stamp)
@@ -188,7 +191,7 @@ static void read_cell(struct visit *visit, uint32_t lane, uint64_t cell, uint64_
 
     uint64_t other = cells->has_other_writers ? cells->stamps[OTHER_WRITER][cell] : 0;
     if (!races && !is_ordered(visit, other, lane) && !has_made_same_store(visit, other, lane))
-        judge(visit, lane, cell, other | (writer & POLLED), false);
+        judge(visit, lane, cell, other, false);
 
     stamp_read(cells, visit->view, cell, stamp);
     cells->has_readers = true;
@@ -217,6 +220,12 @@ static INLINE void keep_other_writer(struct race_cells *cells, uint64_t cell, ui
 {
     cells->stamps[OTHER_WRITER][cell] = writer;
     cells->has_other_writers = true;
+}
+
+// An atomic whose result is used has seen every write to its cell so far, so those all happen before it.
+static bool observes_cell(const struct access *access)
+{
+    return access->kind == ATOMIC && !(access->site->facts & RESULT_UNUSED);
 }
 
 static void write_cell(struct visit *visit, uint32_t lane, uint64_t cell, uint64_t stamp)
@@ -248,7 +257,14 @@ static void write_cell(struct visit *visit, uint32_t lane, uint64_t cell, uint64
 
     if (!(stamp & STRONG) && cells->has_other_writers)
         cells->stamps[OTHER_WRITER][cell] = 0;
-    cells->stamps[WRITER][cell] = stamp;
+
+    if (observes_cell(visit->access)) {
+        stamp &= ~(uint64_t)MANY;
+        if (cells->has_other_writers)
+            cells->stamps[OTHER_WRITER][cell] = 0;
+    }
+
+    cells->stamps[WRITER][cell] = stamp & STRONG ? stamp | (writer & POLLED) : stamp;
 }
 
 static void check_lanes(struct visit *visit, uint64_t stamp)
@@ -330,12 +346,18 @@ static INLINE void stamp_atomics(struct race_cells *cells, const struct access *
     uint64_t *writers = cells->stamps[WRITER];
     uint64_t *others = cells->stamps[OTHER_WRITER];
     uint64_t spare;
+    bool observes = observes_cell(access);
     cells->has_other_writers |= view.turn_start > view.period_start;
 
     EACH_ACTIVE (lane, access->pattern->mask) {
         uint64_t cell = offset_of(access, lane) >> cells->bits;
-        uint64_t writer = writers[cell];
+        if (observes) {
+            others[cell] = 0;
+            writers[cell] = stamp + lane;
+            continue;
+        }
 
+        uint64_t writer = writers[cell];
         bool is_unordered = !is_plainly_ordered(view, writer, thread_of(access, lane));
         bool is_other_block = time_of(writer) < view.turn_start;
 

@@ -4,7 +4,7 @@
 
 // Idioms are found by looking at the code around an instruction.
 enum idiom {
-    GUESSES = 1 << 0,      // a load that an atomicMin or atomicMax of the same address follows
+    GUESSES = 1 << 0,      // a load that only saves an atomic on the same address, which decides for itself
     MARKS = 1 << 1,        // a store, after a test of the same address, of a value that is the same in every thread
     MAY_KEEP_OLD = 1 << 2, // a store of the lesser, or the greater, of the cell's value and another
     UPDATES = 1 << 3,      // a volatile store of a value that varies, after a volatile load of the same address
@@ -55,7 +55,8 @@ static void find_idioms(struct function *function)
         if (!load)
             continue;
 
-        if (is_atomic(write) && (write->mode == MODE_min || write->mode == MODE_max))
+        bool claims_cell = load->facts & ONLY_COMPARED && write->facts & DECIDES_BRANCH;
+        if (is_atomic(write) && (write->mode == MODE_min || write->mode == MODE_max || claims_cell))
             for (const struct instruction *guess = load; guess; guess = earlier_load(guess, write))
                 idioms[guess - function->instructions.items] |= GUESSES;
         if (is_atomic(write))
@@ -98,10 +99,8 @@ static bool is_volatile(const struct instruction *instruction)
 // In shared memory, volatile is how old code leans on lanes running in step. Only waiting for a flag is sound there.
 static bool is_sound_in_shared_memory(const struct instruction *earlier, const struct instruction *later)
 {
-    if (earlier->opcode == OP_ld)
-        return is_poll(earlier);
-    if (later->opcode == OP_ld)
-        return is_poll(later);
+    if (earlier->opcode == OP_ld || later->opcode == OP_ld)
+        return !is_volatile(earlier) && !is_volatile(later);
     return !is_volatile(earlier) || !is_volatile(later);
 }
 
@@ -111,7 +110,7 @@ static bool is_sound_read(const struct conflict *conflict)
 {
     const struct instruction *read = conflict->access->instruction;
     const struct instruction *write = conflict->earlier;
-    if (is_poll(read) || conflict->earlier_stamp & POLLED || write->opcode == OP_ld)
+    if (write->opcode == OP_ld)
         return true;
 
     bool is_of_data = !(read->facts & DECIDES_BRANCH);
@@ -142,11 +141,19 @@ static bool is_sound_pair_of_strong_accesses(const struct conflict *conflict)
     if ((earlier->flags | later->flags) & BLOCK_SCOPE && conflict->past.block != access->when.block)
         return false;
 
+    if (conflict->is_polled || is_poll(earlier))
+        return true;
     if (access->region->space == SHARED)
-        return !(is_volatile(earlier) || is_volatile(later)) || is_sound_in_shared_memory(earlier, later);
+        return is_sound_in_shared_memory(earlier, later);
     if (access->kind == STORE)
         return earlier->opcode == OP_ld || !has_idiom(later, UPDATES);
     return is_sound_read(conflict);
+}
+
+static bool is_after_observed_write(const struct conflict *conflict)
+{
+    return conflict->is_flag_itself && conflict->is_polled && is_strong(conflict->earlier) &&
+           conflict->earlier->opcode != OP_ld;
 }
 
 static bool is_guess(const struct instruction *read, const struct instruction *write)
@@ -209,6 +216,7 @@ static const struct suppression {
 } suppressions[] = {
     {is_store_of_same_value, false, "Storing the value that a cell already has changes nothing for anyone."},
     {is_sound_pair_of_strong_accesses, false, "Atomics and flags are made for threads to share with no other order."},
+    {is_after_observed_write, false, "A block that has waited for a write to a flag may go on to reset the flag."},
     {is_on_unused_element, false, "The compiler widens a load over a field that it does not need."},
     {is_beside_widened_atomic, false,
      "The toolkit's atomic on a byte works on the whole word, and puts the neighbours back as they were."},

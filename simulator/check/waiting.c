@@ -8,10 +8,19 @@ struct wait_checker {
     struct arena arena;
 };
 
-// Whoever holds a lock is running, whatever its number.
-static bool takes_lock(const struct instruction *poll)
+// A loop that has a test of its own as well, such as a search that stops early, ends whatever other blocks do.
+static bool is_only_way_out(const struct instruction *poll)
 {
-    return poll->mode == MODE_cas || poll->mode == MODE_exch;
+    const struct function *function = poll->function;
+    const struct basic_block *loop = basic_block_of(poll)->loop;
+
+    int tests = 0;
+    for (int i = 0; loop && i < loop->loop_size; i++) {
+        const struct basic_block *code = function->ranked[loop->rank + i];
+        for (const struct instruction *each = code->first; each < code->end; each++)
+            tests += each->opcode == OP_setp;
+    }
+    return tests == 1;
 }
 
 static void on_access(struct observer *observer, const struct access *access)
@@ -33,7 +42,7 @@ static void on_access(struct observer *observer, const struct access *access)
             }
             *latest = MAX(*latest, access->when.block);
         } else if (is_poll(instruction) && *has_waited && latest && *latest > access->when.block &&
-                   !takes_lock(instruction)) {
+                   !takes_lock(instruction) && is_only_way_out(instruction)) {
             add_note(&waits->checker.checkers->findings, access->site->location, "later block",
                      "a block waits here for a later block. That works only while the later one can start, and CUDA "
                      "does not promise that it can. A cooperative launch does, and a second kernel needs no promise.");
@@ -59,19 +68,25 @@ static void on_finish(struct observer *observer, struct launch *launch)
     free(waits);
 }
 
-static bool has_polls(const struct function *kernel)
+// A kernel that draws a ticket with an atomic, and waits for its number, waits only for blocks that are already
+// running.
+static bool may_wait_for_any_block(const struct function *kernel)
 {
-    EACH (function, &kernel->reached)
-        EACH (instruction, &(*function)->instructions)
-            if (is_poll(instruction))
-                return true;
-    return false;
+    bool has_polls = false;
+    EACH (function, &kernel->reached) {
+        EACH (instruction, &(*function)->instructions) {
+            if (is_atomic(instruction) && !is_poll(instruction) && instruction->facts & BOUNDS_LOOP)
+                return false;
+            has_polls |= is_poll(instruction);
+        }
+    }
+    return has_polls;
 }
 
 // A cooperative launch promises that all its blocks run at once, and a library's kernel knows what it is doing.
 void watch_waiting(struct checkers *checkers, struct launch *launch)
 {
-    if (launch->workspace || !launch->kernel->is_users || !has_polls(launch->kernel))
+    if (launch->workspace || !launch->kernel->is_users || !may_wait_for_any_block(launch->kernel))
         return;
 
     struct wait_checker waits = {.checker.observer = {.block_start = on_block_start,

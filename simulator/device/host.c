@@ -117,7 +117,7 @@ static bool is_guarded(const struct operation *operation, uint64_t address)
     return false;
 }
 
-// A host that reads one address over and over is waiting for a kernel to set a flag there, so that kernel must run.
+// A host that reads one address over and over is waiting for a kernel or a copy to change it, so that work must run.
 static bool serve_polling(struct device *device, struct touch touch)
 {
     bool is_repeat =
@@ -129,7 +129,7 @@ static bool serve_polling(struct device *device, struct touch touch)
 
     device->touch_repeats = 0;
     EACH (operation, &device->queue) {
-        if ((*operation)->kind != KERNEL || !is_guarded(*operation, touch.address))
+        if (!is_guarded(*operation, touch.address))
             continue;
 
         (*operation)->pending->polled_address = touch.address;
@@ -167,19 +167,18 @@ cudaError_t do_touch(struct device *device, const struct request *request)
             continue;
 
         // Which bytes a kernel uses is known only once it has run, so its touches are kept for check_touches.
-        bool is_hazard = false;
         if ((*operation)->kind == KERNEL)
             PUSH(&pending->touches, touch);
-        else
-            is_hazard = check_copy_touch(device, *operation, touch);
+        else if (!pending->has_hazard)
+            pending->has_hazard = check_copy_touch(device, *operation, touch);
 
-        // Each touch is slow, so the guards are removed after a hazard, or after many harmless touches.
-        if (!is_hazard)
-            pending->touch_count++;
-        if (is_hazard || pending->touch_count >= TOUCH_LIMIT) {
-            pending->guards.count = 0;
-            device->guards_changed = true;
-        }
+        // Each touch is slow, so the guards are removed after many, or after a hazard unless the host may be polling.
+        bool is_settled = pending->has_hazard && pending->touch_count && !device->touch_repeats;
+        if (++pending->touch_count < TOUCH_LIMIT && !is_settled)
+            continue;
+
+        pending->guards.count = 0;
+        device->guards_changed = true;
     }
     return cudaSuccess;
 }

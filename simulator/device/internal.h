@@ -77,6 +77,7 @@ struct pending {
     struct footprint footprint;
     LIST(struct guard) guards;
     int touch_count;
+    bool has_hazard; // of a copy: the host has touched what it should not have
     LIST(struct touch) touches;
     uint64_t polled_address; // that the host waited on, until this kernel was made to run
 };

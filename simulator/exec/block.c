@@ -128,6 +128,8 @@ static INLINE void start_warp(struct warp *warp, const uint32_t block_index[3])
     warp->live = warp->threads;
     warp->carry = 0;
     warp->idle_polling = 0;
+    warp->polled_address = 0;
+    warp->lets_others_look = false;
     warp->splits[0] =
         (struct split){.frame = warp->root, .code = warp->root->function->blocks.items, .mask = warp->threads};
     warp->split_count = 1;
@@ -147,6 +149,7 @@ VECTORISED struct block *start_block(struct worker *worker, uint64_t number)
     block->work = BLOCK_WORK;
     block->charged_work = 0;
     block->loop_tests.count = 0;
+    block->polled_address = block->place_in_line = 0;
     set_checkpoint(block);
 
     // Nothing that a block sees may depend on which block had its struct before.
@@ -171,6 +174,7 @@ VECTORISED struct block *start_block(struct worker *worker, uint64_t number)
 void resume_block(struct block *block)
 {
     block->worker->running = block;
+    block->polled_address = block->place_in_line = 0;
     set_checkpoint(block);
 
     *next_trace_entry(block->worker) = (struct trace_entry){.kind = TRACE_BLOCK_RESUMED};

@@ -64,6 +64,13 @@ struct inline_cache {
     uint32_t patterns_kept;
 };
 
+// Where an access goes.
+struct target {
+    struct region *region;
+    const struct pattern *pattern;
+    uint32_t lowest;
+};
+
 // How close one lane has come to leaving a loop; see progress.c.
 struct loop_test {
     const struct instruction *comparison;
@@ -121,6 +128,7 @@ struct executor {
     } listeners[FREQUENT_EVENTS];
     struct observers store_observers, frame_observers, barrier_observers;
     bool may_poll, may_run_ahead;
+    uint64_t line_length;                          // see note_poll
     uint64_t last_progress, last_look, last_shown; // in the launch's work
 
     // The blocks that workers share out, as positions in the schedule, and whose turn it is.
@@ -175,6 +183,7 @@ _Noreturn void stop_kernel(struct warp *warp, const struct instruction *instruct
 
 // schedule.c
 void run_grid(struct worker *worker);
+void note_poll(struct warp *warp, const struct instruction *poll, const struct target *target);
 uint64_t block_count(const struct launch *launch);
 uint64_t block_at(const struct launch *launch, uint64_t position);
 
@@ -252,11 +261,6 @@ const struct pattern *settle_pattern(struct worker *worker, struct pattern *spar
 void free_patterns(struct worker *worker);
 
 // memory.c
-struct target { // where an access goes
-    struct region *region;
-    const struct pattern *pattern;
-    uint32_t lowest;
-};
 void announce_load(struct warp *warp, const struct instruction *instruction, struct region *region,
                    const struct pattern *pattern, uint32_t lowest);
 void perform_write(struct warp *warp, const struct instruction *instruction, const struct target *target,

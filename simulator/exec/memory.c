@@ -182,6 +182,20 @@ void perform_write(struct warp *warp, const struct instruction *instruction, con
     commit_write(block->launch, &access);
 }
 
+static INLINE void perform_load(struct warp *warp, const struct instruction *instruction, const struct target *target)
+{
+    const struct frame *frame = warp->running.frame;
+    if (target->region->has_watched_loads)
+        announce_load(warp, instruction, target->region, target->pattern, target->lowest);
+    for (int element = 0; element < instruction->elements; element++)
+        load_element(frame, instruction, target, element);
+
+    if (is_poll(instruction))
+        warp->idle_polling += POLL_WEIGHT;
+    else if (is_strong(instruction) && !target->region->lane_stride)
+        warp->idle_polling += STRONG_READ_WEIGHT;
+}
+
 VECTORISED void perform_access(struct warp *warp, const struct op *op, const struct target *target,
                                bool continues_request)
 {
@@ -197,16 +211,10 @@ VECTORISED void perform_access(struct warp *warp, const struct op *op, const str
     if (kind != LOAD) {
         _Alignas(REGISTER_ALIGNMENT) uint8_t packed[LANES * ACCESS_LIMIT_BYTES];
         perform_write(warp, instruction, target, pack(frame, instruction, target->pattern->mask, packed));
-        return;
+    } else {
+        perform_load(warp, instruction, target);
     }
 
-    if (target->region->has_watched_loads)
-        announce_load(warp, instruction, target->region, target->pattern, target->lowest);
-    for (int element = 0; element < instruction->elements; element++)
-        load_element(frame, instruction, target, element);
-
     if (is_poll(instruction))
-        warp->idle_polling += POLL_WEIGHT;
-    else if (is_strong(instruction) && !target->region->lane_stride)
-        warp->idle_polling += STRONG_READ_WEIGHT;
+        note_poll(warp, instruction, target);
 }

@@ -113,6 +113,10 @@ static bool is_loop_advancing(struct warp *warp, const struct frame *frame, cons
 
             double left = number_in(frame, each->in[0], each->type, lane);
             double right = number_in(frame, each->in[1], each->type, lane);
+            bool is_unsigned = !types[each->type].is_signed && !types[each->type].is_float;
+            if (is_unsigned && right == 0 && (each->mode == MODE_ge || each->mode == MODE_lt))
+                continue; // its result never changes
+
             struct loop_test test = {.comparison = each,
                                      .thread = warp->index * LANES + lane,
                                      .depth = frame->depth * LOOPS_PER_FRAME + nesting_depth(loop),

@@ -63,11 +63,14 @@ static void run_independent_blocks(struct worker *worker)
     }
 }
 
-static int by_number(const void *a, const void *b)
+// A block usually waits for earlier ones, so ascending order lets a whole chain finish at once. But see note_poll.
+static int by_turn(const void *a, const void *b)
 {
-    uint64_t first = (*(struct block *const *)a)->now.block;
-    uint64_t second = (*(struct block *const *)b)->now.block;
-    return (first > second) - (first < second);
+    const struct block *first = *(struct block *const *)a;
+    const struct block *second = *(struct block *const *)b;
+    if (first->place_in_line != second->place_in_line)
+        return first->place_in_line < second->place_in_line ? -1 : 1;
+    return first->now.block < second->now.block ? -1 : 1;
 }
 
 static void start_batch(struct worker *worker)
@@ -84,12 +87,11 @@ static void start_batch(struct worker *worker)
     }
 }
 
-// A block usually waits for earlier ones, so going through them in ascending order lets a whole chain finish at once.
 static void resume_suspended_blocks(struct launch *launch)
 {
     if (!launch->suspended.count)
         return;
-    qsort(launch->suspended.items, launch->suspended.count, sizeof *launch->suspended.items, by_number);
+    qsort(launch->suspended.items, launch->suspended.count, sizeof *launch->suspended.items, by_turn);
 
     for (size_t i = 0; i < launch->suspended.count;) {
         struct block **block = &launch->suspended.items[i];
@@ -113,5 +115,45 @@ void run_grid(struct worker *worker)
     while (launch->blocks_finished < block_count(launch)) {
         start_batch(worker);
         resume_suspended_blocks(launch);
+    }
+}
+
+static void let_others_look(struct warp *warp)
+{
+    warp->lets_others_look = true;
+    warp->idle_polling = POLLING_LIMIT;
+}
+
+// When many blocks wait for one flag, as at grid.sync(), on a card they all see it change at about the same time. Here
+// one could run on and change it again before the others have looked, and they would then seem to have waited for that
+// too. So a warp gives way after each look at such a flag, and its block goes to the back of the line. The same goes
+// for the warps of one block, and a flag in shared memory.
+void note_poll(struct warp *warp, const struct instruction *poll, const struct target *target)
+{
+    struct block *block = warp->block;
+    uint64_t address = target->region->address + target->lowest;
+    if (takes_lock(poll))
+        return;
+
+    if (target->region->space == SHARED) {
+        warp->polled_address = address;
+        EACH_ACTIVE (index, block->live_warps & ~(1u << warp->index))
+            if (block->warps[index].polled_address == address)
+                let_others_look(warp);
+        return;
+    }
+
+    // A kernel that polls global memory runs on one thread.
+    if (target->region->space != GLOBAL)
+        return;
+
+    block->polled_address = address;
+    EACH (other, &block->launch->suspended) {
+        if (*other == block || (*other)->polled_address != address)
+            continue;
+
+        let_others_look(warp);
+        block->place_in_line = ++block->launch->executor->line_length;
+        return;
     }
 }

@@ -34,9 +34,11 @@ struct split {
 struct warp {
     struct block *block;
     int index;
-    uint32_t threads, live; // the lanes that exist, and those that have not exited
-    uint32_t carry;         // each lane's carry flag
-    int idle_polling;       // how much it has polled since it last gave way
+    uint32_t threads, live;  // the lanes that exist, and those that have not exited
+    uint32_t carry;          // each lane's carry flag
+    int idle_polling;        // how much it has polled since it last gave way
+    uint32_t polled_address; // the last in shared memory, or 0
+    bool lets_others_look;   // it has polled a flag that others wait for too
     struct frame *root;
     const struct instruction *held_at; // a step observer sets this to end the warp's turn before that instruction
 
@@ -74,6 +76,9 @@ struct block {
     uint64_t work; // instructions so far, with costly ones counting more
     uint64_t charged_work, next_checkpoint;
     LIST(struct loop_test) loop_tests;
+
+    uint64_t polled_address; // in this turn, or 0
+    uint64_t place_in_line;  // when it was suspended, if it waits for the same flag as others; otherwise 0
 
     LIST(struct frame *) frames;        // all but the warps' roots, in use or not
     LIST(struct inline_cache *) caches; // by function

@@ -31,8 +31,9 @@ void jump(struct warp *warp, const struct basic_block *target, uint32_t mask)
         return;
 
     bool goes_back = target->rank <= warp->running.code->rank;
-    bool spins = goes_back && warp->idle_polling >= POLLING_LIMIT;
-    if (spins)
+    bool spins = warp->idle_polling >= POLLING_LIMIT && (goes_back || warp->lets_others_look);
+
+    if (spins && !warp->lets_others_look)
         warp->idle_polling = 0;
 
     add_split(warp, (struct split){
@@ -105,8 +106,12 @@ enum warp_outcome run_warp(struct warp *warp)
 
         if (release_collective(warp, false))
             continue;
-        if (wake_spinners(warp))
+        if (wake_spinners(warp)) {
+            if (warp->lets_others_look)
+                warp->idle_polling = 0;
+            warp->lets_others_look = false;
             return WARP_SPINS;
+        }
 
         // Any shuffle that is left waits for lanes that will never come. That is reported, and it goes on without them.
         if (!release_collective(warp, true))

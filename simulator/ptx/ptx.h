@@ -82,6 +82,7 @@ enum fact {
     DECIDES_LOOP = 1 << 4,   // the instruction is in a loop, and a loop's exit depends on the result
     STORES_UNIFORM = 1 << 5, // a store of a value that is the same in every thread
     INVARIANT = 1 << 6,      // a thread gets the same result in whichever block it is; see invariants.c
+    BOUNDS_LOOP = 1 << 7,    // a loop's exit depends on the result, wherever the instruction is
 };
 
 // clang-format off
@@ -312,6 +313,12 @@ static inline bool is_poll(const struct instruction *instruction)
     return rereads_memory && instruction->facts & DECIDES_LOOP;
 }
 
+// A poll that is also an attempt to take a lock.
+static inline bool takes_lock(const struct instruction *poll)
+{
+    return poll->mode == MODE_cas || poll->mode == MODE_exch;
+}
+
 static inline bool is_warp_collective(const struct instruction *instruction)
 {
     int opcode = instruction->opcode;
@@ -329,6 +336,14 @@ static inline bool ends_basic_block(const struct instruction *instruction)
 static inline struct basic_block *successor(const struct basic_block *block, int number)
 {
     return number < block->target_count ? block->targets[number] : block->next;
+}
+
+static inline const struct basic_block *basic_block_of(const struct instruction *instruction)
+{
+    const struct basic_block *block = instruction->function->blocks.items;
+    while (instruction >= block->end)
+        block++;
+    return block;
 }
 
 static inline bool is_in_loop(const struct basic_block *block, const struct basic_block *head)

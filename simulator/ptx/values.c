@@ -125,6 +125,8 @@ static void spread_uses(struct analysis *analysis, const struct instruction *ins
     }
 }
 
+// A loop that starts with another loop shares its head with it, so a branch back to the head may be the inner one's
+// test.
 static bool can_leave_loop(const struct basic_block *block)
 {
     if (!block->loop)
@@ -133,7 +135,8 @@ static bool can_leave_loop(const struct basic_block *block)
     int opcode = block->end[-1].opcode;
     bool leaves = opcode == OP_ret || opcode == OP_exit;
     for (int i = 0; i <= block->target_count; i++)
-        leaves |= successor(block, i) && !is_in_loop(successor(block, i), block->loop);
+        leaves |= successor(block, i) &&
+                  (!is_in_loop(successor(block, i), block->loop) || successor(block, i) == block->loop);
     return leaves;
 }
 
@@ -191,6 +194,8 @@ static void write_facts(const struct analysis *analysis, const struct basic_bloc
         instruction->facts |= COMPUTED_WITH;
     if (uses & STEERING)
         instruction->facts |= DECIDES_BRANCH;
+    if (uses & STEERS_LOOP)
+        instruction->facts |= BOUNDS_LOOP;
 
     // A function that returns what it has read may be the test of its caller's loop.
     bool may_steer_caller = uses & ESCAPES && !analysis->function->is_kernel;
@@ -203,6 +208,19 @@ static void write_facts(const struct analysis *analysis, const struct basic_bloc
     for (int i = 0; instruction->elements > 1 && i < instruction->out_count; i++)
         if (!(uses_of(analysis, instruction->out[i]) & IS_READ))
             instruction->unused_elements |= 1 << i;
+}
+
+// A call's result is fetched by the loads that follow it, so the call has their facts.
+static void write_call_facts(const struct basic_block *block)
+{
+    struct instruction *call = block->end - 1;
+    if (!call->call || !block->next)
+        return;
+
+    call->facts = RESULT_UNUSED;
+    for (const struct instruction *load = block->next->first; load < block->next->end; load++)
+        if (load->opcode == OP_ld && load->variable && load->variable == call->call->result)
+            call->facts = load->facts;
 }
 
 int *count_writers(const struct function *function)
@@ -224,6 +242,9 @@ void trace_values(struct function *function)
     EACH (block, &function->blocks)
         for (struct instruction *instruction = block->first; instruction < block->end; instruction++)
             write_facts(&analysis, block, instruction);
+
+    EACH (block, &function->blocks)
+        write_call_facts(block);
 
     free(analysis.uses);
     free(analysis.writer_counts);

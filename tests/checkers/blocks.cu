@@ -219,3 +219,84 @@ SCENARIO(named_barriers)
     produce_and_consume<<<1, 96>>>(out, 64);
     assert(fetch(out + 40) == 10);
 }
+
+template <bool has_second_sync> __global__ void swap_halves(int *cells)
+{
+    cg::grid_group grid = cg::this_grid();
+    int i = grid.thread_rank();
+    cells[i] = i;
+    grid.sync();
+    int other = cells[(i + blockDim.x) % grid.size()]; // race_between_syncs race: Blocks run in any order
+    if (has_second_sync) grid.sync();
+    cells[i] = other;
+    grid.sync();
+}
+
+__global__ void leave_before_sync(int *cells)
+{
+    if (threadIdx.x >= 40) return;
+    cg::this_grid().sync(); // thread_skips_sync sync: had already exited
+}
+
+static void launch_together(void (*kernel)(int *))
+{
+    int *cells = zeros(2 * 64);
+    void *arguments[] = {&cells};
+    cudaLaunchCooperativeKernel((void *)kernel, 2, 64, arguments);
+}
+
+// The last block resets the counter with a plain store, as in NVIDIA's programming guide.
+__global__ void count_and_reset(unsigned *finished)
+{
+    __shared__ bool is_last;
+    __threadfence();
+    if (threadIdx.x == 0) is_last = atomicInc(finished, gridDim.x) == gridDim.x - 1;
+    __syncthreads();
+    if (is_last && threadIdx.x == 0) *finished = 0;
+}
+
+__global__ void take_tickets(int *next, volatile int *serving, int *total)
+{
+    if (threadIdx.x % 32) return;
+    int ticket = atomicAdd(next, 1);
+    while (*serving != ticket) continue;
+    __threadfence();
+    *total += 1;
+    __threadfence();
+    *serving += 1;
+}
+
+__global__ void pass_back_and_forth(int *out, int rounds)
+{
+    __shared__ volatile int turn;
+    __shared__ int ball;
+    if (threadIdx.x == 0) turn = ball = 0;
+    __syncthreads();
+    if (threadIdx.x % 32) return;
+
+    int own = threadIdx.x / 32;
+#pragma unroll 1
+    for (int round = 0; round < rounds; round++) {
+        while (turn != own) continue;
+        __threadfence_block();
+        *out = ++ball;
+        __threadfence_block();
+        turn = 1 - own;
+    }
+}
+
+__global__ void search(volatile int *found, int steps)
+{
+    for (int i = 0; i < steps && !*found; i++)
+        if (blockIdx.x == 7 && i == 50) *found = 1;
+}
+
+SCENARIO(two_syncs) { launch_together(swap_halves<true>); }
+SCENARIO(counter_is_reset) { count_and_reset<<<8, 64>>>(zeros<unsigned>(1)); }
+SCENARIO(flag_in_shared_memory) { pass_back_and_forth<<<1, 64>>>(zeros(1), 5); }
+SCENARIO(search_stops_early) { search<<<8, 1>>>(zeros(1), 100); }
+#ifndef __CUDACC_DEBUG__
+SCENARIO(race_between_syncs) { launch_together(swap_halves<false>); }
+SCENARIO(thread_skips_sync) { launch_together(leave_before_sync); }
+SCENARIO(ticket_lock) { take_tickets<<<8, 128>>>(zeros(1), zeros(1), zeros(1)); }
+#endif

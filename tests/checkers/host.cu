@@ -75,6 +75,17 @@ SCENARIO(host_polls_flag)
     assert(cells[1] == 7);
 }
 
+// This is a hazard, but it must not hang.
+SCENARIO(host_polls_copy)
+{
+    volatile int *cell;
+    cudaMallocHost((void **)&cell, sizeof *cell);
+    *cell = 1;
+    cudaMemcpyAsync((void *)cell, zeros(1), sizeof *cell, cudaMemcpyDeviceToHost);
+    while (*cell) continue; // host_polls_copy stream: may still be writing
+    cudaFreeHost((void *)cell);
+}
+
 SCENARIO(host_sleeps_until_callback)
 {
     static sem_t done;
