@@ -129,12 +129,26 @@ static INLINE void count_shared(struct counter *counter, const struct trace_entr
     }
 }
 
+// If the warp has had all of some sectors so recently that they are still in L1, marks them as just used.
+static INLINE bool refresh_own_sectors(const struct caches *caches, uint32_t *stamps, uint32_t count)
+{
+    uint32_t now = *caches->clock;
+    uint32_t oldest_hit = MIN(now - caches->turn_start, caches->l1_warp_distance);
+    for (uint32_t i = count; i--;)
+        if (now - (stamps[i] & ~DIRTY) > oldest_hit)
+            return false;
+
+    for (uint32_t i = 0; i < count; i++)
+        stamps[i] = now | (stamps[i] & DIRTY);
+    return true;
+}
+
 // The commonest access by far is a whole warp's orderly load of words that it has just had. It changes nothing in the
 // caches.
 static INLINE bool count_repeated_load(struct counter *counter, const struct trace_entry *load)
 {
     const struct pattern *pattern = load->pattern;
-    const uint32_t *stamps = load->region->shadows[CACHE_SHADOW];
+    uint32_t *stamps = load->region->shadows[CACHE_SHADOW];
     if (!pattern->is_plain_words || !stamps || load->warp_index != counter->caches.warp_index)
         return false;
 
@@ -147,7 +161,7 @@ static INLINE bool count_repeated_load(struct counter *counter, const struct tra
         sectors = load->lowest % SECTOR_BYTES ? 5 : 4;
         differences |= (stamps[1] ^ now) | (stamps[2] ^ now) | (stamps[3] ^ now) | (stamps[sectors - 1] ^ now);
     }
-    if (differences > DIRTY)
+    if (differences > DIRTY && !refresh_own_sectors(&counter->caches, stamps, sectors))
         return false;
 
     struct tally *tally = &counter->tallies[load->id];

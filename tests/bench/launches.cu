@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { THREADS = 256, LARGE = 1 << 22 };
+enum { THREADS = 256, LARGE = 1 << 24 };
 
 __global__ void scale(const float *in, float *out, float factor)
 {
@@ -14,13 +14,15 @@ __global__ void scale(const float *in, float *out, float factor)
 
 int main(int argc, char **argv)
 {
-    float *in, *out;
-    CUDA_CHECK(cudaMalloc(&in, LARGE * sizeof *in));
-    CUDA_CHECK(cudaMalloc(&out, LARGE * sizeof *out));
-    CUDA_CHECK(cudaMemset(in, 1, LARGE * sizeof *in));
-
     bool repeats = strcmp(argv[1], "repeated") == 0;
-    for (int i = 0; i < atoi(argv[2]); i++) scale<<<repeats ? LARGE / THREADS : 1, THREADS>>>(in, out, repeats ? 2 : i);
+    int n = repeats ? LARGE : THREADS;
+
+    float *in, *out;
+    CUDA_CHECK(cudaMalloc(&in, n * sizeof *in));
+    CUDA_CHECK(cudaMalloc(&out, n * sizeof *out));
+    CUDA_CHECK(cudaMemset(in, 1, n * sizeof *in));
+
+    for (int i = 0; i < atoi(argv[2]); i++) scale<<<n / THREADS, THREADS>>>(in, out, repeats ? 2 : i);
 
     CUDA_CHECK(cudaFree(in));
     CUDA_CHECK(cudaFree(out));
