@@ -19,6 +19,8 @@ HOT_OBJECTS := $(call objects,$(patsubst %,simulator/%.c,exec/vector exec/interp
     exec/patterns exec/block exec/collectives check/race_log check/race_cells check/barriers model/banks model/counters \
     device/origins device/crossings))
 $(HOT_OBJECTS) build/objects/grader/stencil.o: TUNING = -O3 -fno-trapping-math -fno-tree-loop-distribute-patterns
+# These work only on a warp's registers, which no other thread can reach. ThreadSanitizer would spend most of its time there.
+build/objects/simulator/exec/vector.o: TUNING += -fno-sanitize=thread
 build/objects/simulator/exec/float.o: TUNING = -frounding-math
 build/objects/simulator/runtime/debug/pause.o: TUNING = -O0 -g -fPIC
 

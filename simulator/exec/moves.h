@@ -3,7 +3,19 @@
 #include "internal.h"
 
 typedef uint32_t __attribute__((may_alias, aligned(1))) word;
+typedef uint32_t __attribute__((may_alias, aligned(1), vector_size(32))) eight_words;
 enum { HALF_WARP = LANES / 2, LOW_HALF = (1 << HALF_WARP) - 1 };
+
+static INLINE void copy_half(void *restrict to, const void *restrict from)
+{
+    ((eight_words *)to)[0] = ((const eight_words *)from)[0];
+    ((eight_words *)to)[1] = ((const eight_words *)from)[1];
+}
+
+static INLINE void fill_half(void *to, uint32_t value)
+{
+    ((eight_words *)to)[0] = ((eight_words *)to)[1] = value + (eight_words){0};
+}
 
 // Inactive lanes of `lanes` may be overwritten. `data` may be one element of a wider access, such as a float4.
 static INLINE void load_words(word *restrict lanes, const uint8_t *restrict data, const struct pattern *pattern,
@@ -11,32 +23,19 @@ static INLINE void load_words(word *restrict lanes, const uint8_t *restrict data
 {
     const word *first = (const word *)data;
     if (pattern->shape == CONTIGUOUS && bytes == 4) {
-        EACH_LANE (lane)
-            lanes[lane] = first[lane];
-        return;
-    }
-    if (pattern->shape == UNIFORM) {
-        uint32_t value = *first;
-        EACH_LANE (lane)
-            lanes[lane] = value;
-        return;
-    }
-
-    const word *low = (const word *)(data + pattern->offsets[0]);
-    const word *high = (const word *)(data + pattern->offsets[HALF_WARP]);
-    if (pattern->shape == UNIFORM_HALVES) {
-        for (int i = 0; i < HALF_WARP; i++)
-            lanes[i] = *low;
-        for (int i = 0; i < HALF_WARP; i++)
-            lanes[HALF_WARP + i] = *high;
+        copy_half(lanes, first);
+        copy_half(lanes + HALF_WARP, first + HALF_WARP);
+    } else if (pattern->shape == UNIFORM) {
+        fill_half(lanes, *first);
+        fill_half(lanes + HALF_WARP, *first);
+    } else if (pattern->shape == UNIFORM_HALVES) {
+        fill_half(lanes, *(const word *)(data + pattern->offsets[0]));
+        fill_half(lanes + HALF_WARP, *(const word *)(data + pattern->offsets[HALF_WARP]));
     } else if (pattern->shape == CONTIGUOUS_HALVES && bytes == 4) {
-        for (int i = 0; i < HALF_WARP; i++)
-            lanes[i] = low[i];
-        for (int i = 0; i < HALF_WARP; i++)
-            lanes[HALF_WARP + i] = high[i];
-    } else if (pattern->mask == LOW_HALF && pattern->shape == ONE_RUN && bytes == 4) {
-        for (int i = 0; i < HALF_WARP; i++)
-            lanes[i] = first[i];
+        copy_half(lanes, data + pattern->offsets[0]);
+        copy_half(lanes + HALF_WARP, data + pattern->offsets[HALF_WARP]);
+    } else if (pattern->shape == ONE_RUN && pattern->mask == LOW_HALF && bytes == 4) {
+        copy_half(lanes, first);
     } else if (pattern->shape == ONE_RUN && bytes == 4) {
         memcpy(lanes + first_lane(pattern->mask), first, pattern->span);
     } else {
@@ -51,8 +50,8 @@ static INLINE void store_lanes(uint8_t *restrict data, const uint8_t *restrict s
 {
     size_t bytes = pattern->bytes;
     if (pattern->shape == CONTIGUOUS && bytes == 4) {
-        EACH_LANE (lane)
-            ((word *)data)[lane] = ((const word *)stored)[lane];
+        copy_half(data, stored);
+        copy_half(data + HALF_WARP * bytes, stored + HALF_WARP * bytes);
     } else if (pattern->shape == CONTIGUOUS || pattern->shape == ONE_RUN) {
         memcpy(data, stored + first_lane(pattern->mask) * bytes, pattern->span);
     } else if (bytes == 4) {
