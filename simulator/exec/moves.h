@@ -3,7 +3,7 @@
 #include "internal.h"
 
 typedef uint32_t __attribute__((may_alias, aligned(1))) word;
-typedef uint32_t __attribute__((may_alias, aligned(1), vector_size(32))) eight_words;
+typedef uint32_t __attribute__((vector_size(32), aligned(1), may_alias)) eight_words;
 enum { HALF_WARP = LANES / 2, LOW_HALF = (1 << HALF_WARP) - 1 };
 
 static INLINE void copy_half(void *restrict to, const void *restrict from)

@@ -143,8 +143,7 @@ static INLINE bool refresh_own_sectors(const struct caches *caches, uint32_t *st
     return true;
 }
 
-// The commonest access by far is a whole warp's orderly load of words that it has just had. It changes nothing in the
-// caches.
+// The commonest access by far is a whole warp's orderly load of words that it has just had. It hits in L1.
 static INLINE bool count_repeated_load(struct counter *counter, const struct trace_entry *load)
 {
     const struct pattern *pattern = load->pattern;
