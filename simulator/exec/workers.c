@@ -174,6 +174,22 @@ static void *help(void *worker)
     return NULL;
 }
 
+// Threads that keep handing over to each other can be left on one core, so a helper is kept off the one that starts it.
+static bool start_helper(struct worker *helper)
+{
+    cpu_set_t cores;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) > 1) {
+        CPU_CLR(sched_getcpu(), &cores);
+        pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
+    }
+
+    bool has_started = pthread_create(&helper->thread, &attributes, help, helper) == 0;
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
 void run_side_by_side(struct worker *worker, uint64_t first_position)
 {
     struct launch *launch = worker->launch;
@@ -186,7 +202,7 @@ void run_side_by_side(struct worker *worker, uint64_t first_position)
     int started = 0;
     for (; started < wanted; started++) {
         start_worker(&helpers[started], launch);
-        if (pthread_create(&helpers[started].thread, NULL, help, &helpers[started]) == 0)
+        if (start_helper(&helpers[started]))
             continue;
 
         free_worker(&helpers[started]);
