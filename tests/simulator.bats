@@ -52,9 +52,8 @@ same_on_any_cores() {
 }
 
 @test "every schedule runs each block once, and none in ascending order" {
-    echo '#include <stdio.h>
-        __global__ void k() { printf("%d\n", blockIdx.x); }
-        int main() { k<<<1500, 1>>>(); return cudaDeviceSynchronize(); }' >"$here/order.cu"
+    printf '%s\n' '#include <stdio.h>' '__global__ void k() { printf("%d\n", blockIdx.x); }' \
+        'int main() { k<<<1500, 1>>>(); return cudaDeviceSynchronize(); }' >"$here/order.cu"
     compile_for_simulator "$here/order.cu"
     for schedule in 0 1 2; do
         build/simgpu run --schedule $schedule "$here/program" >"$here/order-$schedule"

@@ -87,7 +87,7 @@ static INLINE bool find_target(const struct frame *frame, const struct op *op, u
 }
 
 // Any op that the loop below does not run itself.
-VECTORISED OUT_OF_LINE static void run_other_op(struct warp *warp, const struct op *op)
+VECTORISED static void run_other_op(struct warp *warp, const struct op *op)
 {
     const struct frame *frame = warp->running.frame;
     uint32_t mask = warp->running.mask;

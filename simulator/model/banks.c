@@ -107,7 +107,7 @@ static uint32_t lanes_per_phase(const struct pattern *pattern, uint32_t bytes)
     return next_differs && second_differs ? lanes : 2 * lanes;
 }
 
-static INLINE void count_wavefronts(const struct trace_entry *access, struct layout *layout)
+VECTORISED static void count_wavefronts(const struct trace_entry *access, struct layout *layout)
 {
     uint32_t lanes = lanes_per_phase(access->pattern, layout->bytes);
     int shift = __builtin_ctz(MAX(MIN(layout->bytes, WIDEST_BYTES), 4));
@@ -122,7 +122,7 @@ static INLINE void count_wavefronts(const struct trace_entry *access, struct lay
 }
 
 // A load also has to look up each cache line, about four at a time.
-VECTORISED void work_out_layout(const struct trace_entry *access, struct layout *layout)
+void work_out_layout(const struct trace_entry *access, struct layout *layout)
 {
     count_wavefronts(access, layout);
     if (access->space != GLOBAL)
