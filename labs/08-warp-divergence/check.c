@@ -143,7 +143,8 @@ static const struct check checks[] = {
     {"mixed-output", "mixed: right at {cases} sizes, with no findings", 8, judge_correct, "mixed mixed-timed",
      .hints =
          {"A block may hold only one kind, and the last block is not full. Which places in your list are filled then?",
-          "Shared memory starts uninitialised. There is a barrier after the counters are cleared, and another after the "
+          "Shared memory starts uninitialised. There is a barrier after the counters are cleared, and another after "
+          "the "
           "list is filled.",
           "A result goes to the place of the element that it came from, not of the thread that computed it.",
           "If the list is filled from both ends, the last block has a gap in the middle. Its last threads have work, "
