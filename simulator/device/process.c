@@ -1,5 +1,6 @@
 // Runs a program in a child process, with limits on its time and memory. While it runs, this process answers its CUDA
 // calls over a socket, and a second thread collects its output.
+#include "environment.h"
 #include "internal.h"
 #include "watchdog.h"
 
@@ -26,19 +27,6 @@ struct capture {
     char start[KEPT_BYTES];
     char end[KEPT_BYTES]; // a ring buffer
 };
-
-void use_simulated_runtime(void)
-{
-    const char *root = kit_root();
-    const char *old = getenv("LD_LIBRARY_PATH");
-    char *path = format("%s/build/sim%s%s", root, old && *old ? ":" : "", old ? old : "");
-    char *ranges = format("%s/build/sim/libcudart.so", root);
-
-    setenv("LD_LIBRARY_PATH", path, true);
-    setenv("NVTX_INJECTION64_PATH", ranges, true);
-    free(path);
-    free(ranges);
-}
 
 static void keep_byte(struct capture *capture, char byte)
 {
@@ -106,8 +94,9 @@ static void limit(int resource, uint64_t soft, uint64_t hard)
     setrlimit(resource, &(struct rlimit){.rlim_cur = soft, .rlim_max = hard});
 }
 
-// Runs in the child: sets up its files, limits and environment, and then replaces it with the program.
-static _Noreturn void exec_program(struct program program, int socket, int output)
+// Runs in the child: sets up its files and limits, and then replaces it with the program. It must not allocate on
+// the way: another thread may have held the allocator's lock at the fork, and is not here to release it.
+static _Noreturn void exec_program(struct program program, char **environment, int socket, int output)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_DFL);
@@ -124,19 +113,14 @@ static _Noreturn void exec_program(struct program program, int socket, int outpu
     for (size_t i = 0; i < COUNT(program.descriptors); i++)
         if (program.descriptors[i])
             fcntl(program.descriptors[i], F_SETFD, 0);
+    if (socket >= 0)
+        fcntl(socket, F_SETFD, 0);
 
-    for (const char *const *setting = program.environment; setting && *setting; setting++)
-        putenv((char *)*setting);
-    if (socket >= 0) {
-        use_simulated_runtime();
-        setenv(SOCKET_VARIABLE, format("%d", dup(socket)), true);
-    }
-
-    // Last: until exec this is a copy of the caller, which may already be past the limit, and could not allocate.
+    // Last: until exec this is a copy of the caller, which may already be past the limit.
     if (program.memory_limit_bytes)
         limit(RLIMIT_DATA, program.memory_limit_bytes, program.memory_limit_bytes);
 
-    execv(program.arguments[0], (char *const *)program.arguments);
+    execve(program.arguments[0], (char *const *)program.arguments, environment);
     dprintf(STDERR_FILENO, "%s: %s\n", program.arguments[0], strerror(errno));
     _exit(127);
 }
@@ -201,13 +185,15 @@ struct outcome run_program(struct program program, struct device *device)
     if (program.captures_output && pipe2(pipes, O_CLOEXEC) != 0)
         die("pipe: %s", strerror(errno));
 
+    char **environment = new_environment(program.environment, sockets[1]);
     signal(SIGPIPE, SIG_IGN);
     fflush(NULL);
     pid_t child = fork();
     if (child < 0)
         die("fork: %s", strerror(errno));
     if (child == 0)
-        exec_program(program, sockets[1], pipes[1]);
+        exec_program(program, environment, sockets[1], pipes[1]);
+    free_environment(environment);
     close(sockets[1]);
     close(pipes[1]);
 
