@@ -80,10 +80,9 @@ static void write_table(const struct term *term, const struct out_folder *folder
     publish(draft, folder, "gradebook.csv");
 }
 
-static const char *title_of(const struct term_lab *lab)
+static const char *title_of(const struct term_lab *lab, const struct lab_entries *kit_labs)
 {
-    struct lab_entries labs = list_labs();
-    EACH (entry, &labs)
+    EACH (entry, kit_labs)
         if (strcmp(entry->name, lab->name) == 0)
             return base_name(entry->folder) + strlen("00-");
     return "";
@@ -103,10 +102,13 @@ static bool write_canvas(const struct term *term, const struct out_folder *folde
     if (!has_ids)
         return false;
 
+    struct lab_entries kit_labs = list_labs();
     LIST(struct import_column) columns = {0};
     EACH (lab, &term->labs) {
-        PUSH(&columns,
-             {.lab = lab->name, .title = title_of(lab), .most = lab->most, .scores = allocate(count * sizeof(double))});
+        PUSH(&columns, {.lab = lab->name,
+                        .title = title_of(lab, &kit_labs),
+                        .most = lab->most,
+                        .scores = allocate(count * sizeof(double))});
         for (size_t i = 0; i < count; i++)
             LAST(&columns)->scores[i] = score_in(term->students.items[i], lab);
     }
