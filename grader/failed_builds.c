@@ -40,9 +40,8 @@ static bool was_cut_short(const char *words)
                            "due to signal",    "terminated with signal",
                            "out of memory",    "Out of memory",
                            "memory exhausted", "No space left on device"};
-    for (size_t i = 0; i < COUNT(signs); i++)
-        if (strstr(words, signs[i]))
-            return true;
+    if (contains_any(words, signs, COUNT(signs)))
+        return true;
 
     // What is left of a build that was killed in silence is at most its warnings.
     return !strcasestr(words, "error") && !strcasestr(words, "fatal");

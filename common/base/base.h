@@ -97,6 +97,7 @@ char *format_list(const char *form, va_list arguments) __attribute__((returns_no
 void append(char **text, const char *form, ...) PRINTF(2); // *text may be NULL
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
+bool contains_any(const char *text, const char *const *parts, size_t count);
 const char *base_name(const char *path);
 struct words {
     char text[32];

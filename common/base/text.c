@@ -44,6 +44,13 @@ bool ends_with(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+bool contains_any(const char *text, const char *const *parts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strstr(text, parts[i])) return true;
+    return false;
+}
+
 const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -71,8 +71,5 @@ bool is_toolkit_file(const char *path)
                                         "tmpxft_",         "build/cuda/include/",
                                         "/newlib/",        "/libgcc/",
                                         "/libgomp/",       "<dummy>"};
-    for (size_t i = 0; i < COUNT(marks); i++)
-        if (strstr(path, marks[i]))
-            return true;
-    return false;
+    return contains_any(path, marks, COUNT(marks));
 }
